@@ -11,6 +11,7 @@ const TOOLS = {
   'newer-providers': ['terraform-provider-aws=6.46.0', 'terraform-provider-helm=3.1.2'],
   moto: ['moto=5.1.22', 'flask=3.1.3', 'flask-cors=6.0.2'],
   kubernetes: ['kubernetes-server=1.34.3', 'kubernetes-client=1.34.3', 'etcd=3.4.16', 'openssl=3'],
+  kubelet: ['kubernetes-node=1.34.3'],
   helm: ['kubernetes-helm=4.2.0'],
   actionlint: ['actionlint=1.7.12'],
   checkov: ['checkov=3.2.489'],
