@@ -34,22 +34,27 @@ export function keepProviderInFormerUsers(state: ClusterState): void {
     const clusters: ClusterState[] = [];
     // An aspect of the first stack runs when the references between stacks are known, and none is written yet.
     const [first] = stacksUnder(root);
-    Aspects.of(first).add({ visit: (node) => node === first && clusters.forEach(offerProvider) });
+    Aspects.of(first).add({ visit: (node) => node === first && offerProviders(clusters, stacksUnder(root)) });
     return clusters;
   }).push(state);
 }
 
-function offerProvider(state: ClusterState): void {
-  const { aws, construct, facts } = state;
+function offerProviders(clusters: ClusterState[], stacks: TerraformStack[]): void {
+  const candidates = stacks.filter((stack) => stack.dependencies.length > 0 || isEmpty(stack));
+  for (const state of clusters.filter(({ construct }) => isDeclared(construct))) {
+    candidates.forEach((stack) => offerProvider(state, stack));
+  }
+}
+
+function offerProvider(state: ClusterState, stack: TerraformStack): void {
+  const { aws, facts } = state;
   const id = idInOtherStacks(state);
-  for (const stack of isDeclared(construct) ? stacksUnder(construct.node.root) : []) {
-    const isRelated = stack.dependsOn(aws.stack) || (isEmpty(stack) && !aws.stack.dependsOn(stack));
-    const isServed = stack.node.tryFindChild(id) || facts.helmProvider?.cdktfStack === stack;
-    const providerConstruct = isRelated && !isServed && awsProviderIn(stack, aws.settings.provider?.alias);
-    if (providerConstruct) {
-      createHelmProvider(new Construct(stack, id), { providerConstruct, region: aws.region }, facts);
-      stack.prepareStack();
-    }
+  const isRelated = stack.dependsOn(aws.stack) || (isEmpty(stack) && !aws.stack.dependsOn(stack));
+  const isServed = stack.node.tryFindChild(id) || facts.helmProvider?.cdktfStack === stack;
+  const providerConstruct = isRelated && !isServed && awsProviderIn(stack, aws.settings.provider?.alias);
+  if (providerConstruct) {
+    createHelmProvider(new Construct(stack, id), { providerConstruct, region: aws.region }, facts);
+    stack.prepareStack();
   }
 }
 

@@ -95,7 +95,9 @@ export function clashes(base: DataMap, raw: DataMap, prefix = ''): string[] {
 
 /** A sorted copy, so that the output does not depend on the order of declaration. */
 export function sortedBy<T>(items: Iterable<T>, key: (item: T) => string): T[] {
-  return [...items].sort((left, right) => Number(key(left) > key(right)) - Number(key(left) < key(right)));
+  return Array.from(items, (item) => ({ item, key: key(item) }))
+    .sort((left, right) => Number(left.key > right.key) - Number(left.key < right.key))
+    .map(({ item }) => item);
 }
 
 /** The items of a table that is written as text. */

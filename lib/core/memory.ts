@@ -30,14 +30,18 @@ export class Memory {
   }
 
   private constructor(stack: TerraformStack, id: string) {
-    const values = (): Record<string, unknown> => Object.assign({}, ...this.sources.map((each) => each()));
-    const ignoreChanges = (): string[] =>
-      Object.keys(values())
+    // Each rendering asks for the ignored keys and then resolves the input, so the values are gathered once for both.
+    let held: Record<string, unknown> = {};
+    const ignoreChanges = (): string[] => {
+      held = Object.assign({}, ...this.sources.map((each) => each()));
+      return Object.keys(held)
         .sort()
         .map((key) => `input.${key}`);
-    const sorted = (): object =>
-      Object.fromEntries(sortedBy(Object.entries({ ...values(), ...this.notes }), ([key]) => key));
-    this.record = createRecord(stack, id, { input: deferred(sorted) }, { ignoreChanges });
+    };
+    const input = deferred(() =>
+      Object.fromEntries(sortedBy(Object.entries({ ...held, ...this.notes }), ([key]) => key)),
+    );
+    this.record = createRecord(stack, id, { input }, { ignoreChanges });
   }
 
   /** Replacing the record forgets all first values, and touches nothing else. */

@@ -85,8 +85,9 @@ function censusOf(all: Map<IConstruct, Marks>): Census {
       cluster,
       traits: traits && `${cluster} ${traits}`,
     }));
+  const inOrder = sortedBy(present, ({ path }) => path);
   const byMark = new Map<string, Bearers>();
-  for (const { path, names, traits } of sortedBy(present, ({ path }) => path)) {
+  for (const { path, names, traits } of inOrder) {
     for (const mark of traits ? [...names, traits] : names) {
       const { paths, isName, seats } = byMark.getOrInsert(mark, { paths: [], isName: mark !== traits, seats: [] });
       paths.push(path);
@@ -95,7 +96,7 @@ function censusOf(all: Map<IConstruct, Marks>): Census {
   }
   // With their number in the key, adding or deleting one of several that are alike starts a new record.
   const marks = [...byMark].map(([mark, bearers]) => [Memory.key(`of ${mark} ${bearers.paths.length}`), bearers]);
-  const constructs = sortedBy(present, ({ path }) => path)
+  const constructs = inOrder
     .filter(({ traits, cluster }) => traits ?? cluster)
     .map(({ path, cluster, traits }) => [
       path,
@@ -121,17 +122,16 @@ function refuseRenames(stack: TerraformStack, census: Expression): void {
     hcl`(${firstId} == ${stack.node.path})`,
     `The stack's id ("${stack.node.path}") was "${firstId}". Derived names hold it, so what has one would be deleted and made again. Restore it.`,
   );
-  const isNew = (key: string): Expression => hcl`startswith(self.input[${source(key)}], ${PLAN_TIME})`;
-  const since = (field: string): Expression =>
-    hcl`startswith(self.input[${census}.constructs[path].${source(field)}], ${PLAN_TIME})`;
+  const isNew = (key: Expression): Expression => hcl`startswith(self.input[${key}], ${PLAN_TIME})`;
+  const since = (field: string): Expression => isNew(hcl`${census}.constructs[path].${source(field)}`);
   // A construct that is still declared, or is not new, has only been edited to resemble another.
   const earlier = source('split("\\n", self.input[key])');
   const gone = hcl`[for path in ${earlier} : format("\"%s\"", path) if mark.isName ? !contains(mark.paths, path) : !can(${census}.constructs[path])]`;
   const come = hcl`[for path in mark.paths : format("\"%s\"", path) if try(mark.isName ? !contains(${earlier}, path) : ${since('key')}, false)]`;
   // That record of paths can be new, or stale. But a seat that was taken has lost its bearer if too few have stayed.
   const stayed = hcl`length([for path in mark.paths : path if !${since('traits')}])`;
-  const isVacated = hcl`try(!${isNew('mark.seats[stayed]')}, false)`;
-  const isAnyEdited = hcl`anytrue([for each in ${census}.constructs : ${isNew('each.traits')} && !${isNew('each.key')}])`;
+  const isVacated = hcl`try(!${isNew(source('mark.seats[stayed]'))}, false)`;
+  const isAnyEdited = hcl`anytrue([for each in ${census}.constructs : ${isNew(source('each.traits'))} && !${isNew(source('each.key'))}])`;
   const unnamed = hcl`[for stayed in (mark.isName ? [] : [${stayed}]) : "another like it" if ${isVacated} && !edited]`;
   const pairs = hcl`flatten([for edited in [${isAnyEdited}] : [for key, mark in ${census}.marks : {gone = coalescelist(${gone}, ${unnamed}, [""]), come = ${come}}]])`;
   const renames = hcl`distinct([for pair in ${pairs} : format("%s takes the place of %s", join(", ", pair.come), join(", ", pair.gone)) if pair.gone[0] != "" && length(pair.come) > 0])`;

@@ -1,6 +1,15 @@
 import { IamRole } from '@cdktf/provider-aws/lib/iam-role';
 import { LaunchTemplate } from '@cdktf/provider-aws/lib/launch-template';
-import { Aspects, DataResource, TerraformDataSource, TerraformResource } from 'cdktf';
+import {
+  Aspects,
+  DataResource,
+  Fn,
+  Lazy,
+  TerraformDataSource,
+  TerraformResource,
+  TerraformVariable,
+  Token,
+} from 'cdktf';
 import { Cluster, ManagedNodeGroup, NodeRole } from 'cdktf-eks';
 import { declareEverything } from '../support/everything';
 import { SUBNET_IDS, all, dependenciesOf, newStack, one, synth } from '../support/stack';
@@ -107,4 +116,30 @@ it("cdktf's usual tagging aspect reaches our resources", () => {
 
 it('HCL output is refused with the remedy', () => {
   expect(() => given().stack.toHclTerraform()).toThrow(/without --hcl/);
+});
+
+describe('beside a plain resource', () => {
+  function both(change: (role: IamRole, variable: TerraformVariable) => void) {
+    const stack = newStack();
+    const variable = new TerraformVariable(stack, 'value', {});
+    const cluster = new Cluster(stack, 'Cluster', { version: '1.36', subnetIds: SUBNET_IDS });
+    const ours = new NodeRole(stack, 'Ours', { cluster }).node.findAll().find((each) => each instanceof IamRole)!;
+    const plain = new IamRole(stack, 'Plain', { assumeRolePolicy: '{}' });
+    [ours, plain].forEach((role) => change(role, variable));
+    return { stack, ours, plain };
+  }
+
+  it.each<[string, (variable: TerraformVariable) => unknown]>([
+    ['tokens in text and in keys', (v) => ({ [`a-${v.stringValue}`]: `${v.numberValue} of ${v.stringValue}` })],
+    ['tokens of each type', (v) => [v.listValue, v.numberValue, v.booleanValue, Token.asStringMap(v.value)]],
+    ['a function call', (v) => Fn.join(',', [v.stringValue, 'b'])],
+    ['hand-written syntax', (v) => ['${var.x}', '$${x}', `\${upper(${v.stringValue})}`]],
+    ['a lazy value', () => [Lazy.anyValue({ produce: () => undefined }), Lazy.anyValue({ produce: () => ({ a: 1 }) })]],
+    ['empty values', () => ({ a: null, b: [], c: '', d: 0, e: false, f: [undefined] })],
+  ])('ours writes the same for %s', (_name, valueOf) => {
+    const { stack, ours, plain } = both((role, variable) => role.addOverride('extra', valueOf(variable)));
+    const roles = synth(stack).resource.aws_iam_role;
+    expect(roles[plain.friendlyUniqueId].extra).toBeDefined();
+    expect(roles[ours.friendlyUniqueId].extra).toEqual(roles[plain.friendlyUniqueId].extra);
+  });
 });
