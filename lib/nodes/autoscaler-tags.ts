@@ -7,7 +7,7 @@ import { atMost } from '../core/logic';
 import type { StringMap } from '../kubernetes/metadata';
 import { type Taint, valueAndEffect } from '../kubernetes/taints';
 import type { GroupSizes, GroupSpec } from './group-spec';
-import { NEURON_DEVICES } from './instance-table';
+import { instanceFacts } from './instance-facts';
 
 const NODE_TEMPLATE = 'k8s.io/cluster-autoscaler/node-template';
 const LONGEST_TAG_KEY = 128;
@@ -27,7 +27,8 @@ export function resourceTags({ node, hardware, instanceTypes }: GroupSpec): Tags
   const disk = volumes.find(({ purpose }) => purpose === 'data');
   const resources = {
     'ephemeral-storage': boot.instanceStoreRaid ? undefined : `${disk?.sizeGiB}Gi`,
-    'aws.amazon.com/neuron': hardware.accelerator === 'neuron' ? (NEURON_DEVICES[instanceTypes[0]] ?? 1) : undefined,
+    'aws.amazon.com/neuron':
+      hardware.accelerator === 'neuron' ? instanceFacts(instanceTypes[0])?.acceleratorCount || 1 : undefined,
     'vpc.amazonaws.com/efa': efaInterfaces,
     ...os.nodeTraits?.resources,
   };

@@ -1,32 +1,24 @@
 import { type Checks, nearest, show } from '../core/checks';
-import { words } from '../core/data';
 import type { Condition } from '../core/expression';
 import { allMatch, and } from '../core/logic';
 import { text } from '../core/readers';
 import { holdsToken, isToken } from '../core/tokens';
 import type { Hardware } from '../os/family';
-import { FAMILIES_BY_SIZES, TYPES_BY_PREFIX_MAX_PODS, XEN_FAMILIES } from './instance-table';
+import { type InstanceFacts, instanceFacts, knownFamilies, podsByPrefixes, typesOfFamily } from './instance-facts';
 
-// EC2's naming rules, which also hold for families newer than the table.
+// EC2's naming rules, for tokens and for types that are newer than the table.
 const WELL_FORMED =
   /^([a-z]+\d+[a-z]*(-[a-z0-9]+)?|u-\d+tb\d)\.(nano|micro|small|medium|large|([1-9]\d*)?xlarge|metal(-\d+xl)?)$/;
 const ARM = /^(a1\.|[a-z]+\d+g|p\d+e-gb)/;
 const NVIDIA = /^(gr?|p)\d+([b-z][a-z]*)?[.-]/;
 const NEURON = /^(inf|trn)\d/;
 const EBS_ONLY = /^([at]\d+|[cmr]([4-9]|\d\d+)|x8|hpc[6-8]|inf[12]|g5g)[a-ce-z-]*\./;
-const XEN = new RegExp(`^(${XEN_FAMILIES.replace(/ /g, '|')})\\.`);
+const XEN = /^(c[134]|d2|f1|h1|i[23]|m[1-4]|p3|r[34]|t[12]|x1e?)\./;
 
 const OLDEST_GROWING_GENERATION = 7;
 
-const SIZES_BY_FAMILY = new Map(
-  Object.entries(FAMILIES_BY_SIZES).flatMap(([sizes, families]) =>
-    words(families).map((family) => [family, sizes] as const),
-  ),
-);
-
 function typesOf(family: string): string[] {
-  const sizes = SIZES_BY_FAMILY.get(family);
-  return sizes ? words(sizes).map((size) => `${family}.${size.replace(/^\d+x$/, '$&large')}`) : [];
+  return typesOfFamily(family).map(({ name }) => name);
 }
 
 export const instanceType = text({ maxLength: 64, trustTokens: true, clean: (type) => type.trim().toLowerCase() });
@@ -41,7 +33,7 @@ export interface StatedHardware {
 function isNewFamily(family: string): boolean {
   const seriesOf = (name: string): string | undefined => /^[a-z]+/.exec(name)?.[0];
   const generationOf = (name: string): number => Number(/\d+/.exec(name)?.[0]);
-  const series = [...SIZES_BY_FAMILY.keys()].filter((each) => seriesOf(each) === seriesOf(family));
+  const series = knownFamilies().filter((each) => seriesOf(each) === seriesOf(family));
   const newest = Math.max(...series.map(generationOf));
   return series.length > 0 && generationOf(family) >= Math.min(newest, OLDEST_GROWING_GENERATION);
 }
@@ -61,7 +53,7 @@ export function checkInstanceType(checks: Checks, type: string, isVouchedFor: bo
     );
     return true;
   } else {
-    const meant = nearest(type, siblings.length > 0 ? siblings : [...SIZES_BY_FAMILY.keys()].flatMap(typesOf));
+    const meant = nearest(type, siblings.length > 0 ? siblings : knownFamilies().flatMap(typesOf));
     const ifNew = WELL_FORMED.test(type) ? ' If it is a new type, state its architecture too.' : '';
     checks.refuse(`instanceTypes (${show(type)}) is not an instance type. Did you mean "${meant}"?${ifNew}`);
   }
@@ -69,10 +61,12 @@ export function checkInstanceType(checks: Checks, type: string, isVouchedFor: bo
 }
 
 export function hardwareOfType(type: string): Hardware {
-  return {
-    architecture: ARM.test(type) ? 'arm64' : 'x86_64',
-    accelerator: NVIDIA.test(type) ? 'nvidia' : NEURON.test(type) ? 'neuron' : 'none',
-  };
+  return (
+    instanceFacts(type) ?? {
+      architecture: ARM.test(type) ? 'arm64' : 'x86_64',
+      accelerator: NVIDIA.test(type) ? 'nvidia' : NEURON.test(type) ? 'neuron' : 'none',
+    }
+  );
 }
 
 /** The one kind of hardware that all the types have, since they share one image. */
@@ -115,13 +109,23 @@ export function commonHardware(checks: Checks, types: string[], stated: StatedHa
   return hardware;
 }
 
-export function areAllNitro(types: string[]): Condition {
-  return allMatch(types, XEN, false);
+/** Whether every type passes a test: by the table where it has the type, and otherwise by its name. */
+function areAll(types: string[], test: (facts: InstanceFacts) => boolean, names: RegExp, wanted: boolean): Condition {
+  return holdsToken(types)
+    ? allMatch(types, names, wanted)
+    : types.every((type) => {
+        const facts = instanceFacts(type);
+        return facts ? test(facts) : names.test(type) === wanted;
+      });
 }
 
-/** Whether the names show that none of the types has disks of its own. */
+export function areAllNitro(types: string[]): Condition {
+  return areAll(types, ({ isNitro }) => isNitro, XEN, false);
+}
+
+/** Whether it is certain that none of the types has disks of its own. */
 export function areAllEbsOnly(types: string[]): Condition {
-  return allMatch(types, EBS_ONLY);
+  return areAll(types, ({ hasDisks }) => !hasDisks, EBS_ONLY, true);
 }
 
 /** The most pods that every one of the types takes with prefix delegation, if they all support it. */
@@ -130,8 +134,8 @@ export function maxPodsWithPrefixes(types: string[]): number | undefined {
     return undefined;
   }
   const limitOf = (type: string): number => {
-    const listed = Object.entries(TYPES_BY_PREFIX_MAX_PODS).find(([, list]) => words(list).includes(type));
-    return listed ? Number(listed[0]) : /\.(metal|([89]|\d\d+)xlarge)/.test(type) ? 250 : 110;
+    const facts = instanceFacts(type);
+    return facts ? podsByPrefixes(facts) : /\.(metal|([89]|\d\d+)xlarge)/.test(type) ? 250 : 110;
   };
   return Math.min(...types.map(limitOf));
 }
