@@ -19,8 +19,8 @@ const SUBJECTS = [
   { 'Cluster.fromAttributes': samples.DESCRIBED_CLUSTER, 'Cluster.fromName': samples.DESCRIBED_CLUSTER },
 ];
 
-/** These mean the same on every construct, and the tests of moves, renames and order have them. */
-const TRIED_ELSEWHERE = ['movedFrom', 'dependsOn', 'cluster', 'karpenter'];
+/** These mean the same on every construct, and the tests of moves, renames, order and device plugins have them. */
+const TRIED_ELSEWHERE = ['movedFrom', 'dependsOn', 'cluster', 'karpenter', 'devicePlugins'];
 
 describe.each(constructs)('$construct', ({ construct, props }) => {
   const rows = [...rowsOf(construct).keys()];
