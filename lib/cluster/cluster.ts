@@ -53,8 +53,15 @@ export class Cluster extends ClusterBase {
     scope.node.tryRemoveChild(former.node.id);
     const { facts, aws } = former._context;
     const { provider, tags, permissionsBoundary, iamPath } = aws.settings;
-    const { name, version, helmProvider, hasPodIdentityAgent, hasPrefixDelegation } = facts;
-    const common = { name, version, provider, helmProvider, tags, permissionsBoundary, iamPath };
+    const {
+      name,
+      version,
+      helmProvider,
+      hasPodIdentityAgent,
+      hasPrefixDelegation,
+      installsDevicePlugins: devicePlugins,
+    } = facts;
+    const common = { name, version, provider, helmProvider, tags, permissionsBoundary, iamPath, devicePlugins };
     const own = { podIdentityAgent: hasPodIdentityAgent, prefixDelegation: hasPrefixDelegation, cniHasOwnRole: true };
     const cluster = new LookedUpCluster(scope, id, { ...common, ...own, movedFrom: props.movedFrom }, facts);
     forgetCluster(former._context, cluster._context);
@@ -106,6 +113,7 @@ export class Cluster extends ClusterBase {
       hasHybridNodes: options.hybridNodes !== undefined,
       hasPrefixDelegation: ipFamily === 'ipv6' || hasPrefixDelegation(coreAddons.vpcCni),
       hasPodIdentityAgent: coreAddons.podIdentityAgent?.enabled !== false,
+      installsDevicePlugins: options.devicePlugins ?? true,
       nodesNeedCniPolicy: false,
       acceptsAccessEntries: true,
       oidc: oidcOf(aws, resource, this.createOidcProvider(aws)),

@@ -127,6 +127,7 @@ function statedFacts(
     hasAutoMode: false,
     hasPrefixDelegation: props.prefixDelegation ?? false,
     hasPodIdentityAgent: props.podIdentityAgent ?? true,
+    installsDevicePlugins: props.devicePlugins ?? false,
     nodesNeedCniPolicy: !props.cniHasOwnRole,
     acceptsAccessEntries: true,
     oidc: providerArn

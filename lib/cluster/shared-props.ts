@@ -2,7 +2,7 @@ import type { HelmProvider } from '@cdktf/provider-helm/lib/provider';
 import type { TerraformProvider } from 'cdktf';
 import { arn, tags } from '../core/aws-readers';
 import { COMPONENT_FIELDS, type ComponentProps } from '../core/component';
-import { type Fields, required, text } from '../core/readers';
+import { type Fields, flag, required, text } from '../core/readers';
 import { providerOfThisStack } from '../core/stack-provider';
 import { iamPath } from '../iam/role';
 import { kubernetesVersion } from '../kubernetes/version';
@@ -41,6 +41,13 @@ export interface CommonClusterProps extends ComponentProps {
    * @default - one that runs `aws eks get-token` as the AWS provider's identity
    */
   readonly helmProvider?: HelmProvider;
+
+  /**
+   * Whether to install the NVIDIA, Neuron and EFA device plugins on the groups and pools that need them. One that
+   * the program installs itself, or the GPU operator, takes the place of ours.
+   * @default - true for a `Cluster`, false for an existing one
+   */
+  readonly devicePlugins?: boolean;
 }
 
 export const clusterName = text({
@@ -57,4 +64,5 @@ export const COMMON_CLUSTER_FIELDS: Fields<CommonClusterProps> = {
   iamPath,
   provider: providerOfThisStack('aws'),
   helmProvider: providerOfThisStack('helm'),
+  devicePlugins: flag,
 };

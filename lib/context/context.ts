@@ -56,6 +56,11 @@ export class ClusterContext {
     return [this.adminAccess, this.roster.ready];
   }
 
+  /** The cluster as each stack that uses it sees it. */
+  public get inEveryStack(): ClusterContext[] {
+    return [this.home, ...this.home.others.values()];
+  }
+
   /** The same cluster, as a construct's stack sees it. */
   public seenFrom(scope: Construct): ClusterContext {
     const { home, state } = this;

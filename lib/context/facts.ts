@@ -25,6 +25,7 @@ export interface ClusterFacts {
   readonly hasHybridNodes?: boolean;
   readonly hasPrefixDelegation: boolean;
   readonly hasPodIdentityAgent: boolean;
+  readonly installsDevicePlugins: boolean;
   readonly nodesNeedCniPolicy: boolean;
   readonly acceptsAccessEntries: Condition;
 

@@ -25,6 +25,7 @@ export const CLUSTER_SECTIONS: readonly Section[] = [
     rows: [
       ['helmProvider', 'nothing'],
       ['permissionsBoundary', 'in place'],
+      ['devicePlugins', 'in place', 'Turning it off uninstalls them, and new pods get no device until another runs.'],
       ['tags', 'rolls nodes', 'Instances get their tags at launch.'],
       ['name iamPath', 'refused'],
       ['provider', 'refused', 'If its account or region differs. So is a change of those on the provider itself.'],

@@ -10,6 +10,7 @@ import { readProps, struct } from '../core/readers';
 import type { IRole } from '../iam/role';
 import type { Boot } from '../os/family';
 import { checkTagCount, nodeTemplateTags, resourceTags } from './autoscaler-tags';
+import { serveDevices } from './device-plugins/groups';
 import { refuseReplacement } from './fixed-name';
 import { type NodeGroupProps, groupFields } from './group-props';
 import { type GroupInternals, type GroupSpec, enrolGroup, resolveGroupSpec, singleInstanceType } from './group-spec';
@@ -117,6 +118,7 @@ export class ManagedNodeGroup extends NodeGroup {
     this.autoScalingGroupName = resource.text('resources[0].autoscaling_groups[0].name');
     this._group = { kind: 'managed', spec, resource, managed: resource, launchTemplate };
     enrolGroup(checks, this._group, this._after);
+    serveDevices(this._group, eksJoins ? this.name : undefined);
     retireAtPace(this._group, { name: this.name, pace, drainSeconds: EKS_DRAIN_SECONDS });
     refuseReplacement(this._group, role, eksJoins);
     if (eksJoins && node.os.isWindows) {

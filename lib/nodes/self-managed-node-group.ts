@@ -16,6 +16,7 @@ import { type Resource, createRecord } from '../core/resource';
 import { isToken } from '../core/tokens';
 import type { IRole } from '../iam/role';
 import { checkTagCount, discoveryTags, nodeTemplateTags, ownershipTagKey, resourceTags } from './autoscaler-tags';
+import { serveDevices } from './device-plugins/groups';
 import { keepRole } from './fixed-name';
 import { type GroupInternals, type GroupSpec, enrolGroup, resolveGroupSpec, singleInstanceType } from './group-spec';
 import { resolveImage } from './image-lookup';
@@ -102,6 +103,7 @@ export class SelfManagedNodeGroup extends NodeGroup {
     this.autoScalingGroupName = resource.text('name');
     this._group = { kind: 'self-managed', spec, resource, launchTemplate };
     enrolGroup(checks, this._group, this._after);
+    serveDevices(this._group);
     const drainHook = drain ? this.addHook(hook('drain', 'TERMINATING', drainTimeoutSeconds)) : undefined;
     retireAtPace(this._group, {
       name: this.autoScalingGroupName,

@@ -135,6 +135,7 @@ export const amazonLinux2: Reader<OsFamily> = refined(OPTIONS, (options) => {
     isWindows: false,
     karpenterAmiFamily: 'AL2',
     dataVolume: AMAZON_LINUX_VOLUME,
+    installablePlugins: ['nvidia', 'neuron', 'efa'],
     evictionDefaults: { 'memory.available': '100Mi', 'nodefs.available': '10%', 'nodefs.inodesFree': '5%' },
     readRelease: readAmazonLinuxRelease,
 

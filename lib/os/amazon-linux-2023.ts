@@ -117,6 +117,7 @@ export const amazonLinux2023: Reader<OsFamily> = refined(OPTIONS, (options) => (
   isWindows: false,
   karpenterAmiFamily: 'AL2023',
   dataVolume: AMAZON_LINUX_VOLUME,
+  installablePlugins: ['nvidia', 'neuron', 'efa'],
   readRelease: readAmazonLinuxRelease,
 
   variant(hardware, version) {

@@ -134,6 +134,7 @@ export const bottlerocket: Reader<OsFamily> = refined(OPTIONS, ({ settings = {},
   karpenterAmiFamily: 'Bottlerocket',
   dataVolume: { deviceName: '/dev/xvdb', defaultSizeGiB: 20, leastSizeGiB: 4 },
   systemVolume: { deviceName: '/dev/xvda', sizeGiB: 6 },
+  installablePlugins: ['neuron', 'efa'],
   evictionDefaults: {
     'memory.available': '100Mi',
     'nodefs.available': '10%',

@@ -10,6 +10,9 @@ export interface Hardware {
   readonly accelerator: 'none' | 'nvidia' | 'neuron';
 }
 
+/** What pods can request only through a device plugin. */
+export type Device = 'nvidia' | 'neuron' | 'efa';
+
 export interface ClusterDetails {
   readonly name: string;
   readonly version: string;
@@ -56,6 +59,8 @@ export interface OsFamily {
   /** The root volume, where that is another one. */
   readonly systemVolume?: { readonly deviceName: string; readonly sizeGiB: number };
 
+  /** The device plugins that run on the system, and that its images do not bring. */
+  readonly installablePlugins: readonly Device[];
   /** The image's thresholds, where a stated `evictionHard` would switch off those that it leaves out. */
   readonly evictionDefaults?: StringMap;
   /** What pods select or request on these nodes, and cluster-autoscaler does not expect of an empty group. */

@@ -88,6 +88,7 @@ export const windows: Reader<OsFamily> = refined(
     isWindows: true,
     karpenterAmiFamily: `Windows${year}`,
     dataVolume: { deviceName: '/dev/sda1', defaultSizeGiB: 50, leastSizeGiB: 50 },
+    installablePlugins: [],
     evictionDefaults: { 'memory.available': '500Mi', 'nodefs.available': '10%', 'imagefs.available': '15%' },
     nodeTraits: {
       labels: { 'kubernetes.io/os': 'windows', 'node.kubernetes.io/windows-build': BUILDS[year] },

@@ -17,7 +17,7 @@ import { isOwnImage } from '../../nodes/node-image';
 import type { MachineOptions } from '../../nodes/node-options';
 import { type NodeSpec, resolveNodeSpec, userDataOf } from '../../nodes/node-spec';
 import { type UsedRole, useNodeRole } from '../../nodes/use-node-role';
-import type { Hardware } from '../../os/family';
+import type { Hardware, OsFamily } from '../../os/family';
 import { checkMachine, checkSubnetCount, machineSpec } from './class-object';
 import { refuseReplacedProps } from './class-spec';
 import { keepCredentials } from './edit-rules';
@@ -54,7 +54,9 @@ export interface InstalledClass extends ClassHardware {
   /** The `KarpenterNodeClass`, or the pool whose own class it is. */
   readonly owner: Construct;
   readonly installation: Installation;
+  readonly os: OsFamily;
   readonly isWindows: boolean;
+  readonly usesEfa: boolean;
   readonly hasReservation: boolean;
   /** Absent if raw fields choose the subnets, or decide on public addresses. */
   readonly subnetIds?: string[];
@@ -66,7 +68,6 @@ export interface InstalledClass extends ClassHardware {
 
 /** A class whose props are checked. `install` creates it, once the construct's other checks are done. */
 export interface PlannedClass extends InstalledClass {
-  readonly osName: string;
   install(scope: Construct, after?: readonly Dependency[]): InstalledRelease;
 }
 
@@ -129,12 +130,13 @@ export function planClass(
     name,
     owner: checks.scope,
     installation,
+    os: node.os,
     isWindows: node.os.isWindows,
+    usesEfa: node.boot.usesEfa || itemsOf(raw.networkInterfaces).some((each) => each.interfaceType === 'efa-only'),
     hasReservation: Boolean(node.capacityReservation ?? raw.capacityReservationSelectorTerms),
     subnetIds: raw.subnetSelectorTerms || raw.associatePublicIPAddress ? undefined : node.subnetIds,
     hasAlias: alias !== undefined,
     gracePeriodsSeconds,
-    osName: node.os.name,
     install,
   };
 }

@@ -74,7 +74,7 @@ export class KarpenterNodeClass extends Component {
       this,
       'node class',
       options.name,
-      planned.osName,
+      planned.os.name,
       diskSizeGiB,
       disk,
       kubelet,

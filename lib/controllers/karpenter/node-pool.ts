@@ -20,6 +20,7 @@ import { DestroyDeadline } from './destroy-deadline';
 import { secondsOf } from './durations';
 import { keepMode, keepName, refuseBlockedMove } from './edit-rules';
 import { type Installation, claimObject, contextAfter, grantsIn, installationIn, nameOf } from './installation';
+import { type PoolNodes, servePoolDevices } from './pool-devices';
 import { checkClassServes, checkSatisfiable, defaultRequirements, namesTypes, poolHardware } from './pool-hardware';
 import { type KarpenterNodePoolProps, poolProps } from './pool-props';
 import {
@@ -75,7 +76,8 @@ export class KarpenterNodePool extends Component {
     const context = contextAfter(this, installation, options.nodeClass);
     const name = nameOf(this, options.name);
     const labels = readLabels(checks, installation, options);
-    const { nodeClass, own, requirements } = planNodes(checks, context, installation, { ...options, name, labels });
+    const nodes = planNodes(checks, context, installation, { ...options, name, labels });
+    const { nodeClass, own, requirements } = nodes;
     checks.done();
     const releaseName = claimObject(checks, context, 'NodePool', name);
     checks.done();
@@ -127,6 +129,7 @@ export class KarpenterNodePool extends Component {
       nodesFor: () => 0,
       growsFor,
     });
+    servePoolDevices(this, context, nodes);
     if (replicas !== undefined) {
       installation.staticPools.push(this);
     }
@@ -138,9 +141,8 @@ export class KarpenterNodePool extends Component {
 
 sameInEveryCopy('KarpenterNodePool', KarpenterNodePool);
 
-interface PlannedNodes {
-  readonly nodeClass: InstalledClass;
-  /** The same class, if it is the pool's own and so has yet to be installed. */
+interface PlannedNodes extends PoolNodes {
+  /** The class, if it is the pool's own and so has yet to be installed. */
   readonly own?: PlannedClass;
   readonly requirements: (Requirement | undefined)[];
 }
@@ -176,7 +178,7 @@ function planNodes(
     isIpv6,
   );
   checkPool(checks, options, all);
-  return { nodeClass, own, requirements: [...stated, ...defaults] };
+  return { name, nodeClass, own, asked, accelerator: hardware.accelerator, requirements: [...stated, ...defaults] };
 }
 
 function readLabels(checks: Checks, { dialect }: Installation, { labels = {} }: KarpenterNodePoolProps): StringMap {
