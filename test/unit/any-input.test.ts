@@ -66,6 +66,7 @@ const IDLE: Record<string, string> = {
   movedFrom: 'an AccessEntry keeps all of its resources under the cluster',
   podLabels: 'they matter only beside a Fargate profile',
   podPath: 'under Pod Identity it matters only to the check for nodes',
+  devicePlugins: 'it matters only beside accelerated capacity',
   fips: 'it chooses an image, and the sample brings its own',
 };
 
