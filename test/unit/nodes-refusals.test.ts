@@ -97,7 +97,7 @@ const ON_BOTH: Refusal[] = [
   [settings({ kubernetes: { maxPods: 9 } }), 'Did you mean "max-pods"?'],
   [settings({ motd: null }), 'holds null'],
   [{ ...settings({ kubernetes: { 'max-pods': 9 } }), kubelet: { maxPods: 8 } }, 'kubernetes.max-pods contradicts'],
-  [{ os: bottlerocket(), kubelet: { kubeReserved: { pid: '100' } } }, '["pid"] has no effect on Bottlerocket'],
+  [{ os: bottlerocket(), kubelet: { evictionHard: { 'pid.available': '100%' } } }, 'under 100% on Bottlerocket'],
   [{ os: bottlerocket({ scripts: ['true'] } as object) }, 'os has no key "scripts"'],
 
   [{ os: windows() }, 'cannot run on an IPv6 cluster', { ipFamily: 'ipv6' }],
