@@ -21,6 +21,7 @@ import { NodeGroup } from './node-group';
 import { userDataOf } from './node-spec';
 import { managedPace, updateTimeout } from './pace';
 import { retireAtPace } from './retirement';
+import { fittedToSystem } from './system-fit';
 import { useNodeRole } from './use-node-role';
 import { warnBeforeReleaseGoes } from './windows-image';
 
@@ -59,11 +60,16 @@ export class ManagedNodeGroup extends NodeGroup {
     super(scope, id, props);
     const checks = new Checks(this);
     const options = readProps(checks, PROPS, props);
-    const spec = resolveGroupSpec(checks, options);
+    const resolved = resolveGroupSpec(checks, options);
+    const spec = { ...resolved, node: fittedToSystem(checks, resolved.node, resolved.instanceTypes) };
     const { context, node, sizes } = spec;
     // EKS holds the image and joins the nodes, unless that would lose an option: then we do both.
     const eksJoins = node.image.kind === 'held' && !node.os.propLostWith('eks', node.boot);
-    const userData = userDataOf(checks, node, eksJoins ? 'eks' : 'self');
+    const userData = userDataOf(
+      checks,
+      { ...node, boot: { ...node.boot, isManaged: true } },
+      eksJoins ? 'eks' : 'self',
+    );
     const autoScalingTags = autoScalingGroupTags(checks, spec);
     checkEksLimits(checks, spec);
     checks.done();

@@ -27,6 +27,7 @@ import { userDataOf } from './node-spec';
 import { DEFAULT_SHARE, NODE_WARMUP_SECONDS } from './pace';
 import { retireAtPace } from './retirement';
 import { SELF_MANAGED_PROPS, type SelfManagedNodeGroupProps, checkSelfManaged } from './self-managed-props';
+import { fittedToSystem } from './system-fit';
 import { drainTag, requestDraining } from './termination-handler';
 import { useNodeRole } from './use-node-role';
 
@@ -49,7 +50,8 @@ export class SelfManagedNodeGroup extends NodeGroup {
     const checks = new Checks(this);
     const options = readProps(checks, SELF_MANAGED_PROPS, props);
     const { drain = true, drainTimeoutSeconds = 300, warmPool } = options;
-    const spec = resolveGroupSpec(checks, options, warmPool !== undefined);
+    const resolved = resolveGroupSpec(checks, options, warmPool !== undefined);
+    const spec = { ...resolved, node: fittedToSystem(checks, resolved.node, resolved.instanceTypes) };
     const { context, node, sizes } = spec;
     const userData = userDataOf(checks, node, 'self');
     const instanceTags = { [ownershipTagKey(context.facts.name)]: 'owned', ...(drain ? drainTag(context) : {}) };

@@ -9,8 +9,10 @@ import type { StringMap } from '../kubernetes/metadata';
 import { isAtLeast } from '../kubernetes/version';
 import { AMAZON_LINUX_VOLUME, amazonLinuxParameter, readAmazonLinuxRelease } from './amazon-linux';
 import type { Boot, OsFamily } from './family';
-import { checkRawKubeletFlags, clusterDnsOf, kubeletFlags, registrationFlags } from './kubelet';
-import { type Part, linuxScripts, mimeArchive, propGarbledByKarpenter, scriptParts, shellPart } from './scripts';
+import { clusterDnsOf, kubeletFlags, registrationFlags } from './kubelet';
+import { checkKubelet } from './kubelet-rules';
+import { readKubeletFlags } from './raw-kubelet';
+import { type Part, linuxScripts, mimeArchive, scriptParts, shellPart } from './scripts';
 import { refuseWarmPool } from './unsupported';
 
 /** Options of Amazon Linux 2, and of other images that join through `bootstrap.sh`. */
@@ -117,7 +119,6 @@ function checkFlags(checks: Checks, boot: Boot, flags: StringMap): void {
     checks.require(!allowed || oneOf(value, allowed), () => `${stated} must be ${allowed?.join(' or ')}.`);
     checks.require(!overridden[flag], () => `${stated} contradicts the prop ${overridden[flag]}. Keep one.`);
     if (flag === 'kubelet-extra-args') {
-      checkRawKubeletFlags(checks, `os.bootstrapFlags["${flag}"]`, value, boot);
       checks.require(
         not(matches(value, /['\n]/)),
         () => `${stated} has a single quote or a line break, which would break the kubelet's systemd unit. Remove it.`,
@@ -164,6 +165,8 @@ export const amazonLinux2: Reader<OsFamily> = refined(OPTIONS, (options) => {
       );
       refuseWarmPool(checks, boot, this.name);
       checkFlags(checks, boot, flags);
+      const path = 'os.bootstrapFlags["kubelet-extra-args"]';
+      checkKubelet(checks, boot.kubelet, [readKubeletFlags(checks, path, flags['kubelet-extra-args'] ?? '', boot)]);
       const { kubeReserved } = boot.kubelet;
       checks.require(
         !nonEmpty(kubeReserved) || (kubeReserved?.cpu !== undefined && kubeReserved.memory !== undefined),
@@ -176,15 +179,15 @@ export const amazonLinux2: Reader<OsFamily> = refined(OPTIONS, (options) => {
         return 'os.bootstrapFlags';
       }
       if (joiner === 'karpenter') {
-        return propGarbledByKarpenter(options.scripts);
+        return undefined;
       }
       return nonEmpty(kubelet) ? 'kubelet' : instanceStoreRaid ? 'instanceStoreRaid' : undefined;
     },
 
     userData: (joiner, boot) =>
-      mimeArchive([
-        ...scriptParts(options.scripts, joiner),
-        ...(joiner === 'self' ? [bootstrapPart(boot, flags)] : []),
-      ]),
+      mimeArchive(
+        [...scriptParts(options.scripts), ...(joiner === 'self' ? [bootstrapPart(boot, flags)] : [])],
+        joiner !== 'self' || boot.isManaged === true,
+      ),
   };
 });

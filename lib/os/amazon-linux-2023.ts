@@ -4,10 +4,13 @@ import { type DataMap, clashes, isMap, merge, nonEmpty, valueAt, withValueAt } f
 import { yaml } from '../core/encode';
 import { type Reader, listOf, rawData, refined, struct, text } from '../core/readers';
 import { AMAZON_LINUX_VOLUME, amazonLinuxParameter, amiTypeArchitecture, readAmazonLinuxRelease } from './amazon-linux';
+import { asciiYaml } from './ascii';
 import type { Boot, Joiner, OsFamily } from './family';
-import { checkRawKubeletFlags, kubeletConfiguration, kubeletFlags, registrationFlags } from './kubelet';
+import { kubeletConfiguration, kubeletFlags, registrationFlags } from './kubelet';
+import { checkKubelet } from './kubelet-rules';
 import type { KubeletSettings } from './kubelet-settings';
-import { linuxScripts, mimeArchive, propGarbledByKarpenter, scriptParts, shellPart } from './scripts';
+import { readKubeletConfig, readKubeletFlags } from './raw-kubelet';
+import { linuxScripts, mimeArchive, scriptParts, shellPart } from './scripts';
 
 /** Options of Amazon Linux 2023. */
 export interface AmazonLinux2023Options {
@@ -142,7 +145,10 @@ export const amazonLinux2023: Reader<OsFamily> = refined(OPTIONS, (options) => (
     for (const path of clashes(typedSpec(boot), options.nodeConfig ?? {})) {
       checks.refuse(`os.nodeConfig.${path} contradicts the prop kubelet or instanceStoreRaid. Keep one.`);
     }
-    checkRawKubeletFlags(checks, 'os.nodeConfig.kubelet.flags', rawFlags(options.nodeConfig).join(' '), boot);
+    checkKubelet(checks, boot.kubelet, [
+      readKubeletConfig(checks, 'os.nodeConfig.kubelet.config', valueAt(options.nodeConfig, 'kubelet.config')),
+      readKubeletFlags(checks, 'os.nodeConfig.kubelet.flags', rawFlags(options.nodeConfig).join(' '), boot),
+    ]);
     checks.require(
       boot.kubelet.maxPods === undefined || !valueAt(options.nodeConfig, MAX_PODS_EXPRESSION),
       () => `os.nodeConfig.${MAX_PODS_EXPRESSION} contradicts the prop kubelet.maxPods. Keep one.`,
@@ -160,16 +166,20 @@ export const amazonLinux2023: Reader<OsFamily> = refined(OPTIONS, (options) => (
     const lost = ['kubelet.config.maxPods', 'kubelet.config.clusterDNS'].find(
       (path) => valueAt(options.nodeConfig, path) !== undefined,
     );
-    return lost ? `os.nodeConfig.${lost}` : propGarbledByKarpenter(options.scripts);
+    return lost && `os.nodeConfig.${lost}`;
   },
 
   userData(joiner, boot) {
     const spec = nonEmpty(specFor(joiner, boot, options.nodeConfig));
-    const nodeConfig = spec && yaml({ apiVersion: 'node.eks.aws/v1alpha1', kind: 'NodeConfig', spec });
-    return mimeArchive([
-      ...(nodeConfig ? [{ contentType: 'application/node.eks.aws', body: nodeConfig }] : []),
-      ...scriptParts(options.scripts, joiner),
-      ...(boot.usesWarmPool ? [shellPart(WAIT_IN_WARM_POOL)] : []),
-    ]);
+    const document = { apiVersion: 'node.eks.aws/v1alpha1', kind: 'NodeConfig', spec };
+    const nodeConfig = spec && (boot.isManaged ? asciiYaml(document, options.nodeConfig) : yaml(document));
+    return mimeArchive(
+      [
+        ...(nodeConfig ? [{ contentType: 'application/node.eks.aws', body: nodeConfig }] : []),
+        ...scriptParts(options.scripts),
+        ...(boot.usesWarmPool ? [shellPart(WAIT_IN_WARM_POOL)] : []),
+      ],
+      joiner !== 'self' || boot.isManaged === true,
+    );
   },
 }));

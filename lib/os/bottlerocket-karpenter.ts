@@ -3,7 +3,8 @@ import { type DataMap, isMap, words } from '../core/data';
 import type { Boot } from './family';
 
 /** It drops any other key, overwrites `max-pods` and `cluster-dns-ip`, and fails on a number as an image threshold. */
-const KEPT = words(`allowed-unsafe-sysctls cloud-provider cluster-domain container-log-max-files container-log-max-size
+export const KEPT_BY_KARPENTER =
+  words(`allowed-unsafe-sysctls cloud-provider cluster-domain container-log-max-files container-log-max-size
   container-log-max-workers container-log-monitor-interval cpu-cfs-quota-enforced cpu-manager-policy
   cpu-manager-policy-options cpu-manager-reconcile-period credential-providers device-ownership-from-security-context
   event-burst event-qps eviction-hard eviction-max-pod-grace-period eviction-soft eviction-soft-grace-period
@@ -13,7 +14,7 @@ const KEPT = words(`allowed-unsafe-sysctls cloud-provider cluster-domain contain
   topology-manager-policy-options topology-manager-scope`);
 
 export function propLostWithKarpenter({ kubernetes }: DataMap, { kubelet }: Boot): string | undefined {
-  const lost = Object.keys(isMap(kubernetes) ? kubernetes : {}).find((key) => !KEPT.includes(key));
+  const lost = Object.keys(isMap(kubernetes) ? kubernetes : {}).find((key) => !KEPT_BY_KARPENTER.includes(key));
   if (lost) {
     return `os.settings.kubernetes.${lost}`;
   }

@@ -7,9 +7,9 @@ import { type Reader, flag, rawData, refined, struct, text } from '../core/reade
 import { valueAndEffect } from '../kubernetes/taints';
 import { amiTypeArchitecture } from './amazon-linux';
 import { propLostWithKarpenter } from './bottlerocket-karpenter';
+import { checkBottlerocketKubelet, checkPidReservations, podsWithinMemory } from './bottlerocket-kubelet';
 import type { Boot, OsFamily } from './family';
 import { bottlerocketKubeletSettings, clusterDnsOf } from './kubelet';
-import { refuseKubeletSettings } from './unsupported';
 
 /** Options of Bottlerocket. */
 export interface BottlerocketOptions {
@@ -160,11 +160,14 @@ export const bottlerocket: Reader<OsFamily> = refined(OPTIONS, ({ settings = {},
   },
 
   check(checks, boot) {
-    refuseKubeletSettings(checks, boot, this.name, [['kubeReserved', 'pid']]);
+    checkBottlerocketKubelet(checks, boot, settings);
     for (const path of clashes(typedSettings(boot), settings)) {
       checks.refuse(`os.settings.${path} contradicts the prop kubelet, instanceStoreRaid or warmPool. Keep one.`);
     }
   },
+
+  checkRelease: (checks, boot, release) => checkPidReservations(checks, boot, settings, release),
+  podsWithin: (memoryMiB, boot) => podsWithinMemory(memoryMiB, boot, settings),
 
   propLostWith(joiner, boot) {
     if (joiner === 'karpenter') {

@@ -35,6 +35,8 @@ export interface Boot {
   readonly usesEfa: boolean;
   readonly usesWarmPool: boolean;
   readonly hasCustomImage: boolean;
+  /** Whether EKS gets the user data first, whoever joins the node. */
+  readonly isManaged?: boolean;
 }
 
 /**
@@ -72,6 +74,10 @@ export interface OsFamily {
   readRelease(checks: Checks, name: string, version: string): string | undefined;
   /** Refuses by name whatever would not reach the node. */
   check(checks: Checks, boot: Boot): void;
+  /** Refuses what a release of the image does not take yet, or warns of it if the release is not known. */
+  checkRelease?(checks: Checks, boot: Boot, release?: string): void;
+  /** The most pods that so much memory affords, on a system that sets some aside for each pod that could come. */
+  podsWithin?(memoryMiB: number, boot: Boot): number | undefined;
   /** The prop that would be lost if someone else joined the node, if there is one. */
   propLostWith(joiner: Exclude<Joiner, 'self'>, boot: Boot): string | undefined;
   /** Undefined if there is nothing to add to the joiner's own. */

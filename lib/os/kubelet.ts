@@ -1,5 +1,6 @@
-import { type Checks, show } from '../core/checks';
-import { type DataMap, nonEmpty } from '../core/data';
+import { isIP } from 'node:net';
+import { show } from '../core/checks';
+import { type DataMap, mapDefined, nonEmpty } from '../core/data';
 import { hcl } from '../core/expression';
 import { atMost } from '../core/logic';
 import { choice, count, flag, listOf, mapOf, refined, scalar, struct, text } from '../core/readers';
@@ -8,8 +9,14 @@ import { valueAndEffect } from '../kubernetes/taints';
 import type { Boot } from './family';
 import type { KubeletSettings } from './kubelet-settings';
 
+interface Names {
+  readonly config: string;
+  readonly flag: string;
+  readonly bottlerocket?: string;
+}
+
 /** Each setting's name in KubeletConfiguration, as a flag, and in Bottlerocket's `settings.kubernetes`. */
-const NAMES: Record<keyof KubeletSettings, { config: string; flag: string; bottlerocket?: string }> = {
+export const NAMES: Record<keyof KubeletSettings, Names> = {
   maxPods: { config: 'maxPods', flag: 'max-pods' },
   kubeReserved: { config: 'kubeReserved', flag: 'kube-reserved' },
   systemReserved: { config: 'systemReserved', flag: 'system-reserved' },
@@ -55,6 +62,12 @@ const thresholds = mapOf(
   ),
 );
 
+const address = refined(
+  text({ pattern: /^(\d{1,3}(\.\d{1,3}){3}|[0-9a-fA-F]*:[0-9a-fA-F:]+)$/, expected: 'an IP address' }),
+  (value, path, checks) =>
+    isToken(value) || isIP(value) ? value : checks.refuse(`${path} (${show(value)}) must be an IP address.`),
+);
+
 export const kubeletSettings = refined(
   struct<KubeletSettings>({
     maxPods: count(1, 10_000),
@@ -67,10 +80,7 @@ export const kubeletSettings = refined(
     imageGcHighThresholdPercent: count(0, 100),
     imageGcLowThresholdPercent: count(0, 100),
     cpuCfsQuota: flag,
-    clusterDns: listOf(
-      text({ pattern: /^(\d{1,3}(\.\d{1,3}){3}|[0-9a-fA-F]*:[0-9a-fA-F:]+)$/, expected: 'an IP address' }),
-      { min: 1, max: 3 },
-    ),
+    clusterDns: listOf(address, { min: 1, max: 3 }),
   }),
   (settings, path, checks) => {
     const { evictionSoft = {}, evictionSoftGracePeriod = {} } = settings;
@@ -90,7 +100,7 @@ export const kubeletSettings = refined(
   },
 );
 
-function statedSettings(settings: KubeletSettings): [(typeof NAMES)[keyof KubeletSettings], unknown][] {
+function statedSettings(settings: KubeletSettings): [Names, unknown][] {
   return (Object.entries(settings) as [keyof KubeletSettings, unknown][])
     .filter(([, value]) => (typeof value === 'object' ? nonEmpty(value as object) : value) !== undefined)
     .map(([prop, value]) => [NAMES[prop], value]);
@@ -101,10 +111,17 @@ export function kubeletConfiguration(settings: KubeletSettings): DataMap {
   return Object.fromEntries(statedSettings(settings).map(([names, value]) => [names.config, value]));
 }
 
+export function bottlerocketName(names: Names): string {
+  return names.bottlerocket ?? names.flag;
+}
+
+/** Those of some raw settings that the prop has too, by its names for them. */
+export function settingsNamedBy(raw: DataMap, nameOf: (names: Names) => string): DataMap {
+  return mapDefined(NAMES, (names) => raw[nameOf(names as Names)]);
+}
+
 export function bottlerocketKubeletSettings(settings: KubeletSettings): DataMap {
-  return Object.fromEntries(
-    statedSettings(settings).map(([names, value]) => [names.bottlerocket ?? names.flag, value]),
-  );
+  return Object.fromEntries(statedSettings(settings).map(([names, value]) => [bottlerocketName(names), value]));
 }
 
 export function kubeletFlags(settings: KubeletSettings): string[] {
@@ -122,17 +139,6 @@ export function registrationFlags({ labels, taints }: Boot): string[] {
     'register-with-taints': taints.map((taint) => `${taint.key}=${valueAndEffect(taint)}`),
   };
   return Object.entries(flags).flatMap(([name, items]) => (items.length > 0 ? [`--${name}=${items.join(',')}`] : []));
-}
-
-/** Refuses raw kubelet flags that would override a prop, or register labels or taints that autoscalers do not know of. */
-export function checkRawKubeletFlags(checks: Checks, path: string, flags: string, { kubelet }: Boot): void {
-  const stated = (Object.keys(kubelet) as (keyof KubeletSettings)[]).map((key) => [NAMES[key].flag, `kubelet.${key}`]);
-  for (const [name, prop] of [['node-labels', 'labels'], ['register-with-taints', 'taints'], ...stated]) {
-    checks.require(
-      !new RegExp(`--${name}(=|\\s|$)`).test(flags),
-      () => `${path} sets --${name}, which comes from the prop ${prop}. State it there only.`,
-    );
-  }
 }
 
 /** EKS puts the cluster's DNS service at the tenth address of the service range. */

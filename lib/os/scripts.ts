@@ -1,21 +1,23 @@
 // Users' boot scripts, and the MIME archive that carries them to cloud-init.
 import { show } from '../core/checks';
 import { base64, sizedLike, unusedMarker } from '../core/encode';
-import { allMatch, choose, matches, replaced, stringOf } from '../core/logic';
+import { allMatch, and, choose, equal, matches, not, replaced, stringOf } from '../core/logic';
 import { listOf, refined, text } from '../core/readers';
 import { fragmentsOf, tokenOf } from '../core/tokens';
-import type { Joiner } from './family';
+import { ONLY_ASCII, asciiLauncher, cloudConfigHook } from './ascii';
 
 export interface Part {
   readonly contentType: string;
   readonly body: string;
-  /** Whether the body may hold what is not ASCII, which cloud-init garbles unless it travels in base64. */
+  /** Whether the body may hold what is not ASCII, which cloud-init garbles unless it is encoded. */
   readonly mayNeedEncoding?: boolean;
 }
 
 const BYTE_ORDER_MARK = new RegExp('^\uFEFF');
 const CLOUD_CONFIG = /^\s*#cloud-config/;
 const BOOT_HOOK = /^\s*#cloud-boothook/;
+const CONFIG_TYPE = 'text/cloud-config';
+const HOOK_TYPE = 'text/cloud-boothook';
 
 /** What people paste from other tools' user data, and bash would run in vain. */
 const NOT_SCRIPTS: [RegExp, string][] = [
@@ -71,43 +73,52 @@ export function ifAscii(body: string, plain: string, encoded: string): string {
   return tokens.length === 0 ? plain : sizedLike(plain, choose(allMatch(tokens, /^[ -;=-~]*$/), plain, encoded));
 }
 
-export function scriptParts(list: readonly string[] = [], joiner: Joiner): Part[] {
+export function scriptParts(list: readonly string[] = []): Part[] {
   return list.map((typed) => {
     const [first] = fragmentsOf(typed);
     const start = typeof first === 'string' ? first : typed;
-    const isCloudConfig = matches(start, CLOUD_CONFIG);
-    const otherType = choose(matches(start, BOOT_HOOK), 'text/cloud-boothook', 'text/x-shellscript');
+    const otherType = choose(matches(start, BOOT_HOOK), HOOK_TYPE, 'text/x-shellscript');
     // Only the very first line can name the interpreter, or the kind of document.
     const trimmed = tokenOf(typed) ? replaced(typed, /^\s+/, '') : typed.trimStart();
     const body = choose(matches(start, /^\s*#(!|cloud-(config|boothook))/), trimmed, `#!/bin/bash\n${typed}`);
-    const contentType = choose(isCloudConfig, 'text/cloud-config', otherType);
-    return joiner === 'karpenter'
-      ? { contentType, body: ifAscii(body, body, choose(isCloudConfig, body, asciiLauncher(body))) }
-      : { contentType, body, mayNeedEncoding: true };
+    return { contentType: choose(matches(start, CLOUD_CONFIG), CONFIG_TYPE, otherType), body, mayNeedEncoding: true };
   });
 }
 
-/** Karpenter rebuilds the archive without its transfer encodings, so the script must decode itself. */
-function asciiLauncher(program: string): string {
-  return `#!/bin/bash\nset -e\nscript=$(mktemp -p /var/lib/cloud)\nbase64 -d >"$script" <<<'${base64(program)}'\nchmod +x "$script"\nexec "$script"\n`;
+function section(contentType: string, body: string, headers = ''): string {
+  return `Content-Type: ${contentType}\n${headers}\n${body}`;
 }
 
-export function mimeArchive(parts: readonly Part[]): string | undefined {
+function inTransferEncoding({ contentType, body }: Part): string {
+  const encoded = section(contentType, base64(body), 'Content-Transfer-Encoding: base64\n');
+  return ifAscii(body, section(contentType, body), encoded);
+}
+
+function inAscii({ contentType, body }: Part, boundary: string): string {
+  const plain = section(contentType, body);
+  // cloud-init takes this line off a hook before it runs the rest.
+  const program = contentType === 'text/x-shellscript' ? body : replaced(body, /^#cloud-boothook\s*/, '');
+  const asScript = ifAscii(body, plain, section(contentType, asciiLauncher(program)));
+  const isConfig = equal(contentType, CONFIG_TYPE);
+  if (isConfig === false) {
+    return asScript;
+  }
+  const isSafe = and(matches(body, ONLY_ASCII), not(matches(body, new RegExp(boundary))));
+  const asConfig = choose(isSafe, plain, section(HOOK_TYPE, cloudConfigHook(body)));
+  const chosen = choose(isConfig, asConfig, asScript);
+  return tokenOf(chosen) ? sizedLike(plain, chosen) : chosen;
+}
+
+/** `isRebuilt` says whether EKS or Karpenter gets the archive before the node does. */
+export function mimeArchive(parts: readonly Part[], isRebuilt: boolean): string | undefined {
   if (parts.length === 0) {
     return undefined;
   }
   const boundary = `${unusedMarker('boundary', parts.map(({ body }) => body).join())}eks`;
-  const sections = parts.map(({ contentType, body, mayNeedEncoding }) => {
-    const plain = `\n${body}`;
-    const rest = mayNeedEncoding ? ifAscii(body, plain, `Content-Transfer-Encoding: base64\n\n${base64(body)}`) : plain;
-    return `--${boundary}\nContent-Type: ${contentType}\n${rest}\n`;
-  });
+  const encode = isRebuilt ? inAscii : inTransferEncoding;
+  const sections = parts.map(
+    (part) =>
+      `--${boundary}\n${part.mayNeedEncoding ? encode(part, boundary) : section(part.contentType, part.body)}\n`,
+  );
   return `MIME-Version: 1.0\nContent-Type: multipart/mixed; boundary="${boundary}"\n\n${sections.join('')}--${boundary}--\n`;
-}
-
-/** The prop that Karpenter's rebuilding of the archive would garble, if there is one. */
-export function propGarbledByKarpenter(list: readonly string[] = []): string | undefined {
-  return list.some((each) => CLOUD_CONFIG.test(each) && /\P{ASCII}/u.test(each))
-    ? 'os.scripts (a cloud-config that is not ASCII)'
-    : undefined;
 }

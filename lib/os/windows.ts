@@ -7,6 +7,7 @@ import { type Reader, choice, refined, struct } from '../core/readers';
 import { isAtLeast } from '../kubernetes/version';
 import type { Boot, OsFamily } from './family';
 import { clusterDnsOf, kubeletFlags, registrationFlags } from './kubelet';
+import { checkKubelet } from './kubelet-rules';
 import { ifAscii, scripts } from './scripts';
 import { refuseKubeletSettings, refuseWarmPool } from './unsupported';
 
@@ -123,6 +124,7 @@ export const windows: Reader<OsFamily> = refined(
           `os (${this.name}) needs Kubernetes 1.${FIRST_MINOR_FOR_2025} or later, not ${show(version)}. Use version: '2022'.`,
       );
       refuseWarmPool(checks, boot, this.name);
+      checkKubelet(checks, boot.kubelet, []);
       refuseKubeletSettings(checks, boot, this.name, LINUX_KUBELET_SETTINGS);
       for (const [prop, isUsed] of Object.entries({
         instanceStoreRaid: boot.instanceStoreRaid,

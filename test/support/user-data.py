@@ -3,27 +3,39 @@
 import email
 import json
 import sys
+import tempfile
 import tomllib
 
 import yaml
 
-text = sys.stdin.buffer.read().decode()
+NODE_CONFIG = "application/node.eks.aws"
 
 
-def part_of(part):
-    # As cloud-init reads a part, which is what garbles text that is not ASCII.
-    body = part.get_payload(decode=True).decode("utf-8", "surrogateescape")
-    kind = part.get_content_type()
-    if kind == "application/node.eks.aws":
-        # nodeadm reads the bytes as they stand.
-        return {"type": kind, "data": yaml.safe_load(part.get_payload())}
-    return {"type": kind, "body": body}
+def split_by_cloud_init(data):
+    """The parts as cloud-init hands them to its handlers. Only its parser runs."""
+    from cloudinit import handlers, helpers, user_data
+
+    class Offline(user_data.UserDataProcessor):
+        def _do_include(self, *_arguments):
+            raise AssertionError("a part would be fetched from a URL")
+
+    parts = []
+    with tempfile.TemporaryDirectory() as folder:
+        message = Offline(helpers.Paths({"cloud_dir": folder, "run_dir": folder})).process(data)
+    # It also stores the whole message as text.
+    str(message)
+    handlers.walk(message, lambda _data, _name, body, headers: parts.append((headers["Content-Type"], body)), None)
+    return parts
 
 
-if sys.argv[1] == "toml":
-    json.dump(tomllib.loads(text), sys.stdout)
-else:
-    message = email.message_from_string(text)
+def parts_of(data):
+    message = email.message_from_string(data.decode())
     assert message.get_content_type() == "multipart/mixed" and message["MIME-Version"] == "1.0", "not a MIME archive"
     assert not message.defects, message.defects
-    json.dump([part_of(part) for part in message.get_payload()], sys.stdout)
+    for raw, (kind, body) in zip(message.get_payload(), split_by_cloud_init(data), strict=True):
+        # nodeadm reads the bytes as they stand.
+        yield {"type": kind, "data": yaml.safe_load(raw.get_payload())} if kind == NODE_CONFIG else {"type": kind, "body": body}
+
+
+data = sys.stdin.buffer.read()
+json.dump(tomllib.loads(data.decode()) if sys.argv[1] == "toml" else list(parts_of(data)), sys.stdout)

@@ -3,6 +3,8 @@ import { execFileSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { cloudInitModules } from './cloud-init';
+import { kubeletObjections } from './kubelet';
 import { program } from './tools';
 
 /** What the user data tells a node, in the same terms for every system. */
@@ -23,9 +25,19 @@ export function userDataOf(template: { user_data?: string }): string {
   return Buffer.from(template.user_data ?? '', 'base64').toString();
 }
 
+const parsed = new Map<string, string>();
+
 function parse(format: 'mime' | 'toml', input: string): any {
-  const reader = join(__dirname, 'user-data.py');
-  return JSON.parse(execFileSync(program('python'), [reader, format], { input, encoding: 'utf8' }));
+  if (!parsed.has(input)) {
+    // moto's Python has the libraries that cloud-init imports.
+    const python = format === 'mime' ? program('moto', 'python') : program('python');
+    const env = format === 'mime' ? { PYTHONPATH: cloudInitModules() } : {};
+    parsed.set(
+      input,
+      execFileSync(python, [join(__dirname, 'user-data.py'), format], { input, env, encoding: 'utf8' }),
+    );
+  }
+  return JSON.parse(parsed.get(input)!);
 }
 
 export function mimeParts(userData: string): { type: string; body: string; data: any }[] {
@@ -45,11 +57,14 @@ function inFolder<T>(use: (folder: string) => T): T {
   }
 }
 
+/** What a script needs to decode itself, kept to its own folder. */
+const DECODING = `mktemp() { echo "$PWD/decoded"; }; base64() { command -p base64 "$@"; }; chmod() { command -p chmod "$@"; }\n`;
+
 /** Executes a script as cloud-init does. It finds no programs, only the shell functions in `standIns`. */
 export function runScript(script: string, standIns = ''): string {
   return inFolder((folder) => {
     writeFileSync(join(folder, 'part'), script, { mode: 0o700 });
-    writeFileSync(join(folder, 'stand-ins'), standIns);
+    writeFileSync(join(folder, 'stand-ins'), DECODING + standIns);
     const env = { PATH: folder, BASH_ENV: join(folder, 'stand-ins') };
     return execFileSync(join(folder, 'part'), {
       cwd: folder,
@@ -66,6 +81,12 @@ export function runShellParts(userData: string): { printed: string; words: strin
   const output = scripts.map(({ body }) => runScript(body, `/etc/eks/bootstrap.sh() { printf '\\0%s' "$@"; }`));
   const [printed, ...words] = output.join('').split('\0');
   return { printed, words };
+}
+
+/** The text that a part carries: itself, or the script or the file of settings that it decodes. */
+export function carriedBy({ body }: { body: string }): string {
+  const standIns = 'exec() { command -p cat "$1"; }; tee() { command -p cat >&3; }; command exec 3>&1';
+  return body.includes('base64 -d') ? runScript(body, standIns) : body;
 }
 
 const WINDOWS_STAND_IN = `[CmdletBinding()]
@@ -90,8 +111,9 @@ function runPowerShell(userData: string): { printed: string; parameters?: Record
   return { printed, parameters: parameters && JSON.parse(parameters) };
 }
 
-/** Reads flags as the kubelet does. */
-function fromFlags(line = ''): Pick<Booted, 'labels' | 'taints' | 'kubelet'> {
+/** Reads flags as the kubelet does, once the real one has taken them with the configuration. */
+function fromFlags(line = '', config?: object): Pick<Booted, 'labels' | 'taints' | 'kubelet'> {
+  expect(kubeletObjections(config, line.split(' ').filter(Boolean))).toEqual([]);
   const flags = line.split(' ').flatMap((word) => (word ? [/^--([\w-]+)=(.*)$/.exec(word)!.slice(1)] : []));
   const { 'register-with-taints': taints, ...rest } = Object.fromEntries(flags);
   const read = (value: string) =>
@@ -125,6 +147,18 @@ function fromConfiguration(config: object = {}): Booted['kubelet'] {
   return Object.fromEntries(Object.entries(config).map(([key, value]) => [FLAG_NAMES[key] ?? key, asText(value)]));
 }
 
+/** Bottlerocket's settings as the flags that mean the same. */
+function flagsOf({ kubelet, dns, labels, taints }: Booted): string[] {
+  const all = { ...kubelet, 'cluster-dns': dns, 'node-labels': labels, 'register-with-taints': taints };
+  return Object.entries<any>(all).flatMap(([name, value]) => {
+    const isMap = typeof value === 'object' && !Array.isArray(value);
+    const operator = /^eviction-(hard|soft)$/.test(name) ? '<' : '=';
+    return value === undefined
+      ? []
+      : `--${name}=${isMap ? Object.entries(value).map((pair) => pair.join(operator)) : value}`;
+  });
+}
+
 /** A stated `--cluster-dns` wins over the address that the system works out. */
 function withDns({ kubelet: { 'cluster-dns': stated, ...kubelet }, ...node }: Booted, derived?: string): Booted {
   return { ...node, kubelet, dns: (stated ?? derived)?.split(',') };
@@ -135,7 +169,7 @@ export const BOOT = {
     const document = mimeParts(userData).find(({ type }) => type === 'application/node.eks.aws')?.data;
     if (document) expect(document).toMatchObject({ apiVersion: 'node.eks.aws/v1alpha1', kind: 'NodeConfig' });
     const { cluster, kubelet, instance } = document?.spec ?? {};
-    const flags = fromFlags(kubelet?.flags?.join(' '));
+    const flags = fromFlags(kubelet?.flags?.join(' '), kubelet?.config);
     const { printed, words } = runShellParts(userData);
     expect(words).toEqual([]);
     const { name, apiServerEndpoint: endpoint, certificateAuthority, cidr } = cluster ?? {};
@@ -178,7 +212,7 @@ export const BOOT = {
       ...kubelet
     } = settings.kubernetes ?? {};
     const commands = Object.values<any>(settings['bootstrap-commands'] ?? {}).flatMap((each) => each.commands);
-    return {
+    const node = {
       cluster: name && { name, endpoint, certificateAuthority },
       dns,
       labels,
@@ -187,6 +221,8 @@ export const BOOT = {
       raid: commands.some((command) => command.join(' ').startsWith('apiclient ephemeral-storage bind')),
       printed: settings.motd ?? '',
     };
+    expect(kubeletObjections({}, flagsOf(node))).toEqual([]);
+    return node;
   },
 
   windows(userData: string): Booted {

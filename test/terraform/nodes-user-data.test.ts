@@ -1,8 +1,16 @@
 import { Fn, TerraformVariable } from 'cdktf';
 import { Cluster, ManagedNodeGroup, OperatingSystem, SelfManagedNodeGroup } from 'cdktf-eks';
-import { fleet, type Kind } from '../support/nodes';
+import { BOTH_KINDS, fleet, type Kind } from '../support/nodes';
 import { render, type State } from '../support/terraform';
-import { BOOT, bottlerocketSettings, mimeParts, runScript, runShellParts, userDataOf } from '../support/user-data';
+import {
+  BOOT,
+  bottlerocketSettings,
+  carriedBy,
+  mimeParts,
+  runScript,
+  runShellParts,
+  userDataOf,
+} from '../support/user-data';
 
 const { amazonLinux2023, amazonLinux2, bottlerocket, windows } = OperatingSystem;
 const { stack, group } = fleet({ version: '1.32', coreAddons: { vpcCni: { prefixDelegation: true } } });
@@ -34,11 +42,29 @@ function userDataWith(kind: Kind, props: object) {
   return () => userDataOf(template());
 }
 
-describe('a Linux script', () => {
+/** EKS builds the archive anew, so nothing may depend on its keeping an encoding. */
+function expectAscii(userData: string): string {
+  expect(userData).not.toMatch(/\P{ASCII}|Content-Transfer-Encoding/u);
+  return userData;
+}
+
+const SCRIPT_VARIABLES = {
+  script: variable('script', onWindows(SCRIPT)).stringValue,
+  bare: variable('bare', SCRIPT.replace('#!/bin/bash\n', '')).stringValue,
+  config: variable('config', CLOUD_CONFIG).stringValue,
+  ascii: variable('ascii', '#cloud-config\nruncmd: [a < b]\n').stringValue,
+};
+
+describe.each(BOTH_KINDS)('a Linux script of a %s group', (kind) => {
   const partsOf = (...scripts: string[]) => {
-    const userData = userDataWith('managed', { os: amazonLinux2023({ scripts }) });
-    return () => mimeParts(userData());
+    const userData = userDataWith(kind, { os: amazonLinux2023({ scripts }) });
+    return () =>
+      mimeParts(kind === 'managed' ? expectAscii(userData()) : userData())
+        .filter(({ data }) => !data)
+        .map((part) => ({ type: part.type, body: carriedBy(part) }));
   };
+  // A hook writes it into cloud-init's settings.
+  const configType = kind === 'managed' ? 'text/cloud-boothook' : 'text/cloud-config';
 
   it.each([
     ['as it is', partsOf(SCRIPT)],
@@ -46,8 +72,8 @@ describe('a Linux script', () => {
     ['with carriage returns only', partsOf(SCRIPT.replace(/\n/g, '\r'))],
     ['after blank lines', partsOf(`\n  \n${SCRIPT}`)],
     ['with no #! line', partsOf(SCRIPT.replace('#!/bin/bash\n', ''))],
-    ['from a variable, with CRLF and a BOM', partsOf(variable('script', onWindows(SCRIPT)).stringValue)],
-    ['from a variable, with no #! line', partsOf(variable('bare', SCRIPT.replace('#!/bin/bash\n', '')).stringValue)],
+    ['from a variable, with CRLF and a BOM', partsOf(SCRIPT_VARIABLES.script)],
+    ['from a variable, with no #! line', partsOf(SCRIPT_VARIABLES.bare)],
   ])('arrives clean and runs when given %s', (_how, parts) => {
     expect(parts()).toEqual([{ type: 'text/x-shellscript', body: SCRIPT }]);
     expect(runScript(parts()[0].body)).toBe('grüße, world\n');
@@ -64,32 +90,59 @@ describe('a Linux script', () => {
   it("keeps its place and kind among others, even if it holds the archive's boundary", () => {
     expect(several()).toEqual([
       { type: 'text/x-shellscript', body: LOOKS_LIKE_MIME },
-      { type: 'text/cloud-config', body: CLOUD_CONFIG },
+      { type: configType, body: CLOUD_CONFIG },
       { type: 'text/cloud-boothook', body: HOOK },
       { type: 'text/x-shellscript', body: SCRIPT },
     ]);
   });
 
-  const configFromVariable = partsOf(variable('config', CLOUD_CONFIG).stringValue);
+  const configFromVariable = partsOf(SCRIPT_VARIABLES.config);
   it('is known for a cloud-config also when it comes from a variable', () => {
-    expect(configFromVariable()).toEqual([{ type: 'text/cloud-config', body: CLOUD_CONFIG }]);
+    expect(configFromVariable()).toEqual([{ type: configType, body: CLOUD_CONFIG }]);
+  });
+
+  const asciiConfig = partsOf(SCRIPT_VARIABLES.ascii);
+  it('stays a cloud-config if the variable holds ASCII', () => {
+    expect(asciiConfig()).toEqual([{ type: 'text/cloud-config', body: variables.ascii }]);
+  });
+
+  const PROGRAM = '#!/usr/bin/python3\nprint("grüße")\n';
+  const hook = partsOf(`#cloud-boothook\n${PROGRAM}`);
+  it('keeps its interpreter as a hook', () => {
+    expect(hook()).toEqual([
+      { type: 'text/cloud-boothook', body: kind === 'managed' ? PROGRAM : `#cloud-boothook\n${PROGRAM}` },
+    ]);
   });
 });
 
 describe('Amazon Linux 2023', () => {
   const specOf = (kind: Kind, props: object) => {
     const userData = userDataWith(kind, props);
-    return () => mimeParts(userData())[0].data.spec;
+    return () => mimeParts(kind === 'managed' ? expectAscii(userData()) : userData())[0].data.spec;
   };
 
   const nodeConfig = { containerd: { config: `# grüße ${token}\n[a]\nb = "\${c}"\n` }, kubelet: { flags: ['--v=4'] } };
-  const raw = specOf('selfManaged', { os: amazonLinux2023({ nodeConfig }), labels: { team: 'ml' } });
+  const withRaw = userDataWith('selfManaged', { os: amazonLinux2023({ nodeConfig }), labels: { team: 'ml' } });
   it("merges raw settings with the cluster's, and fills in the service range that EKS chose", () => {
-    expect(raw()).toMatchObject({
+    expect(BOOT.amazonLinux2023(withRaw()).kubelet.v).toBe('4');
+    expect(mimeParts(withRaw())[0].data.spec).toMatchObject({
       cluster: { name: 'prod', cidr: '172.20.0.0/16' },
       containerd: { config: `# grüße ${VALUE}\n[a]\nb = "\${c}"\n` },
       kubelet: { flags: ['--node-labels=team=ml', '--v=4'] },
     });
+  });
+
+  const TEXT = '# é grüße 日本 🚀 \\u0041 "\u007f"\n';
+  it.each([
+    ['in the code', specOf('managed', { os: amazonLinux2023({ nodeConfig: { containerd: { config: TEXT } } }) })],
+    [
+      'from a variable',
+      specOf('managed', {
+        os: amazonLinux2023({ nodeConfig: { containerd: { config: variable('toml', TEXT).stringValue } } }),
+      }),
+    ],
+  ])('escapes what is not ASCII for a managed group, %s', (_how, spec) => {
+    expect(spec()).toEqual({ containerd: { config: TEXT } });
   });
 
   const maxPods = specOf('managed', { kubelet: { maxPods: variable('pods', '58').numberValue } });
@@ -125,8 +178,9 @@ describe('Amazon Linux 2', () => {
   it.each([
     ['managed', userDataWith('managed', props)],
     ['self-managed', userDataWith('selfManaged', props)],
-  ])('passes each bootstrap flag and its value as two words, after the name, on a %s group', (_kind, userData) => {
-    const { words } = runShellParts(userData());
+  ])('passes each bootstrap flag and its value as two words, after the name, on a %s group', (kind, userData) => {
+    const { words } = runShellParts(kind === 'managed' ? expectAscii(userData()) : userData());
+    expect(BOOT.amazonLinux2(userData()).kubelet.v).toBe('4');
     expect(words[0]).toBe('prod');
     expect(words.slice(-8)).toEqual([
       ...['--kubelet-extra-args', '--max-pods=110 --node-labels=team=ml --v=4'],
@@ -183,8 +237,8 @@ describe('Windows', () => {
 });
 
 describe('with prefix delegation', () => {
-  const nodeWith = (system: keyof typeof BOOT, instanceTypes: string[], kubelet = {}) => {
-    const userData = userDataWith('selfManaged', { os: OperatingSystem[system](), instanceTypes, kubelet });
+  const nodeWith = (system: keyof typeof BOOT, instanceTypes: string[], kubelet = {}, kind: Kind = 'selfManaged') => {
+    const userData = userDataWith(kind, { os: OperatingSystem[system](), instanceTypes, kubelet });
     return () => BOOT[system](userData());
   };
 
@@ -193,6 +247,20 @@ describe('with prefix delegation', () => {
     ['a node of over 30 vCPUs takes 250', nodeWith('bottlerocket', ['m6i.8xlarge']), '250'],
     ['a mixed group takes what its smallest type can', nodeWith('amazonLinux2', ['m6i.8xlarge', 't3.micro']), '34'],
     ['a type from before Nitro keeps its own limit', nodeWith('amazonLinux2023', ['m4.large']), undefined],
+    [
+      'Bottlerocket takes as many as a quarter of its memory pays for',
+      nodeWith('bottlerocket', ['t3.medium', 'm6i.large']),
+      '69',
+    ],
+    ['but never fewer than without prefixes', nodeWith('bottlerocket', ['t3.micro']), '4'],
+    ['also where EKS would set the number', nodeWith('bottlerocket', ['t3.small'], {}, 'managed'), '23'],
+    ['and all of them from 8 GiB', nodeWith('bottlerocket', ['m6i.large']), '110'],
+    [
+      'or with a stated reservation',
+      nodeWith('bottlerocket', ['t3.small'], { kubeReserved: { memory: '400Mi' } }),
+      '110',
+    ],
+    ['Amazon Linux, which reserves by interfaces, keeps them', nodeWith('amazonLinux2023', ['t3.small']), '110'],
     ['a stated maxPods wins', nodeWith('bottlerocket', ['m6i.large'], { maxPods: 20 }), '20'],
   ])('%s', (_name, node, maxPods) => {
     expect(node().kubelet['max-pods']).toBe(maxPods);

@@ -16,6 +16,7 @@ import { maxPodsWithPrefixes } from '../../nodes/instance-types';
 import { isOwnImage } from '../../nodes/node-image';
 import type { MachineOptions } from '../../nodes/node-options';
 import { type NodeSpec, resolveNodeSpec, userDataOf } from '../../nodes/node-spec';
+import { fittedToSystem } from '../../nodes/system-fit';
 import { type UsedRole, useNodeRole } from '../../nodes/use-node-role';
 import type { Hardware, OsFamily } from '../../os/family';
 import { checkMachine, checkSubnetCount, machineSpec } from './class-object';
@@ -78,9 +79,11 @@ export function planClass(
   request: ClassRequest,
 ): PlannedClass {
   const { name, options, raw = {}, instanceTypes } = request;
-  const node = resolveNodeSpec(checks, context, options, {
+  const stated = resolveNodeSpec(checks, context, options, {
     maxPodsWithPrefixes: () => (instanceTypes ? maxPodsWithPrefixes(instanceTypes) : MAX_PODS_WITH_PREFIXES),
   });
+  // Karpenter knows what is reserved, and passes over a type that has no room left.
+  const node = fittedToSystem(checks, stated, instanceTypes, Math.max);
   const userData = userDataOf(checks, node, 'karpenter');
   const alias = aliasIn(raw);
   const hardware =
