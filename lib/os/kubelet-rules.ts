@@ -20,7 +20,7 @@ export interface Entry {
   readonly stated: string;
 }
 
-const NUMBER = '(\\d+\\.?\\d*|\\.\\d+)';
+const NUMBER = '(\\d+(\\.\\d*)?|\\.\\d+)';
 const UNIT = '([KMGTPE]i|[kMGTPE]|[eE]\\+?\\d+)';
 const SHARE = '(100(\\.0*)?|\\d?\\d(\\.\\d*)?)%';
 /** Under a million, a bare number is a slip for megabytes or percent. And `m` is a thousandth of a byte. */

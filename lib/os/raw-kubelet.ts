@@ -95,7 +95,7 @@ function flagsIn(checks: Checks, path: string, line: string): Map<string, string
   const flags = new Map<string, string>();
   let open: string | undefined;
   for (const word of line.match(/(?:[^\s"']|"[^"]*"|'[^']*')+/g) ?? []) {
-    const [, typed, value] = /^(?:--|-(?=v\b))([\w-]+)(?:=(.*))?$/s.exec(word) ?? [];
+    const [, typed, value] = /^["']?(?:--|-(?=v\b))([\w-]+)(?:=(.*))?$/s.exec(word) ?? [];
     // The kubelet takes `_` for `-`.
     const name = typed?.replaceAll('_', '-');
     if (name ?? open) {
