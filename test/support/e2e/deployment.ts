@@ -1,4 +1,4 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, delimiter, dirname, join } from 'node:path';
 import type { Account } from '../aws/account';
 import { ACCESS_KEY } from '../aws/identity';
@@ -7,6 +7,7 @@ import { State } from '../state';
 import { errorsIn, eventsOf, type Source, Workspace, type WorkspaceOptions } from '../workspace';
 import { useLocalCharts } from './charts';
 import { loopbackOnly } from './daemon';
+import { RunningProvider } from './running-provider';
 
 export interface DeploymentOptions extends WorkspaceOptions {
   readonly variables?: Record<string, unknown>;
@@ -37,6 +38,8 @@ export class Deployment {
   /** The values of the stack's variables, which a test may change between runs. */
   readonly variables: Record<string, unknown>;
   private readonly workspace: Workspace;
+  private provider?: RunningProvider;
+  private configuration: any;
 
   constructor(
     private readonly account: Account,
@@ -52,7 +55,7 @@ export class Deployment {
   async plan(source?: Source): Promise<Change[]> {
     const events = await this.run(['plan', '-out=plan'], source);
     if (!events.some(({ type }) => type === 'planned_change')) return [];
-    const { resource_changes } = JSON.parse((await this.workspace.terraform(['show', '-json', 'plan'])).stdout);
+    const { resource_changes } = JSON.parse((await this.call(['show', '-json', 'plan'])).stdout);
     return resource_changes
       .filter(({ mode, change }: any) => mode === 'managed' && change.actions[0] !== 'no-op')
       .map(({ address, type, change }: any) => ({ address, type, actions: change.actions, ...differences(change) }));
@@ -97,6 +100,7 @@ export class Deployment {
   }
 
   remove(): void {
+    this.provider?.stop();
     this.workspace.remove();
   }
 
@@ -105,7 +109,7 @@ export class Deployment {
   }
 
   private load(source: Source): void {
-    const json = this.workspace.load(source);
+    const json = (this.configuration = this.workspace.load(source));
     useLocalCharts(json, this.workspace.folder);
     this.stateFiles.set(`terraform.${json['//']?.metadata.stackName}.tfstate`, this.stateFile);
     for (const { config } of Object.values<any>(json.data?.terraform_remote_state ?? {})) {
@@ -114,10 +118,10 @@ export class Deployment {
     this.workspace.write('cdk.tf.json', json);
   }
 
-  private call(args: string[], source?: Source): Promise<Outcome> {
+  private async call(args: string[], source?: Source): Promise<Outcome> {
     if (source) this.load(source);
     this.workspace.write('terraform.tfvars.json', this.variables);
-    return this.workspace.terraform(args, {
+    const env = {
       PATH: [join(__dirname, 'bin'), dirname(process.execPath)].join(delimiter),
       ...loopbackOnly(this.account.endpoint),
       AWS_ENDPOINT_URL: this.account.endpoint,
@@ -127,7 +131,20 @@ export class Deployment {
       AWS_MAX_ATTEMPTS: '3',
       // Many of these run at once, so further threads would only compete.
       GOMAXPROCS: '1',
+    };
+    return this.workspace.terraform(args, { ...env, ...(await this.attachProvider(env)) });
+  }
+
+  private async attachProvider(env: NodeJS.ProcessEnv): Promise<NodeJS.ProcessEnv> {
+    if (this.configuration.provider?.aws?.length !== 1) return {};
+    const { folder } = this.workspace.providers.find(({ name }) => name === 'aws')!;
+    this.provider ??= new RunningProvider(folder, this.workspace.folder, {
+      ...env,
+      AWS_EC2_METADATA_DISABLED: 'true',
+      GOGC: '200',
     });
+    const state = existsSync(this.stateFile) ? readFileSync(this.stateFile, 'utf8') : '';
+    return this.provider.attach(JSON.stringify(this.configuration) + state);
   }
 
   private async run([command, ...args]: string[], source?: Source): Promise<any[]> {

@@ -1,0 +1,152 @@
+// Left alone, each command starts the AWS provider up to four times and decodes the schemas of all its 2,000 types,
+// which is most of what a command costs. Here one real provider serves them all, and lists only the types in use.
+import { type ChildProcess, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { readdirSync } from 'node:fs';
+import {
+  type ClientHttp2Session,
+  connect,
+  constants,
+  createServer,
+  type IncomingHttpHeaders,
+  type ServerHttp2Stream,
+} from 'node:http2';
+import { connect as connectSocket } from 'node:net';
+import { join } from 'node:path';
+import { createInterface } from 'node:readline';
+import { buffer } from 'node:stream/consumers';
+
+/** The constant by which a plugin knows that it was not started by hand. Source: terraform-plugin-go, tf5server. */
+const HANDSHAKE = {
+  TF_PLUGIN_MAGIC_COOKIE: 'd602bf8f470bc67ca7faa0386276bbdd4330efaf76d1a219cb4d6991ca9872b2',
+  PLUGIN_PROTOCOL_VERSIONS: '5',
+};
+
+/** Otherwise it writes a trace of every call, whether or not anyone reads it. */
+const QUIET = { TF_LOG_SDK: 'off', TF_LOG_PROVIDER_AWS: 'off' };
+
+/** The fields of `GetProviderSchema.Response` that map resources and data sources to their schemas. */
+const SCHEMA_MAPS = [2, 3];
+const GRPC_PREFIX = 5;
+
+interface SchemaField {
+  /** The resource or data source that it describes, if any. */
+  readonly type?: string;
+  readonly bytes: Buffer;
+}
+
+const schemas = new Map<string, Promise<SchemaField[]>>();
+
+/** An AWS provider that Terraform attaches to. It holds one configuration at a time, so it cannot serve aliases. */
+export class RunningProvider {
+  private readonly server = createServer().on('stream', (stream, headers) => this.serve(stream, headers));
+  private readonly socket: string;
+  private readonly child: ChildProcess;
+  private readonly started: Promise<void>;
+  private upstream?: ClientHttp2Session;
+  private types = new Set<string>();
+
+  constructor(
+    private readonly installed: string,
+    folder: string,
+    env: NodeJS.ProcessEnv,
+  ) {
+    this.socket = join(folder, 'provider.sock');
+    this.child = spawn(
+      join(
+        installed,
+        readdirSync(installed).find((name) => name.startsWith('terraform-provider'))!,
+      ),
+      {
+        cwd: folder,
+        env: { ...env, ...HANDSHAKE, ...QUIET, HOME: folder, PLUGIN_UNIX_SOCKET_DIR: folder },
+        stdio: ['ignore', 'pipe', 'ignore'],
+      },
+    );
+    this.started = this.start();
+  }
+
+  /** The environment for a command that needs no types but those that the text names. */
+  async attach(text: string): Promise<NodeJS.ProcessEnv> {
+    await this.started;
+    this.types = new Set([...this.types, ...(text.match(/aws_[a-z0-9_]+/g) ?? [])]);
+    const Addr = { Network: 'unix', String: this.socket };
+    const provider = { Protocol: 'grpc', ProtocolVersion: 5, Pid: this.child.pid, Test: true, Addr };
+    return { TF_REATTACH_PROVIDERS: JSON.stringify({ 'hashicorp/aws': provider }) };
+  }
+
+  stop(): void {
+    this.server.close();
+    this.upstream?.destroy();
+    this.child.kill('SIGKILL');
+  }
+
+  private async start(): Promise<void> {
+    const { value: greeting } = await createInterface(this.child.stdout!)[Symbol.asyncIterator]().next();
+    if (!greeting) throw new Error(`${this.child.spawnfile} did not start`);
+    const path = greeting.split('|')[3];
+    const createConnection = () => connectSocket(path);
+    this.upstream = connect('http://localhost', { createConnection, maxSessionMemory: 1000 }).on('error', () => {});
+    await once(this.server.listen(this.socket), 'listening');
+  }
+
+  private serve(stream: ServerHttp2Stream, headers: IncomingHttpHeaders): void {
+    // A command that ends leaves its streams open.
+    stream.on('error', () => {});
+    const answered = headers[':path']!.endsWith('/GetSchema')
+      ? this.sendSchema(stream, headers)
+      : this.relay(stream, headers);
+    answered.catch((error) => stream.destroy(error));
+  }
+
+  private async relay(stream: ServerHttp2Stream, headers: IncomingHttpHeaders): Promise<void> {
+    const call = stream.pipe(this.upstream!.request(headers));
+    let trailers = {};
+    call.on('trailers', (sent) => (trailers = sent)).on('error', (error) => stream.destroy(error));
+    stream
+      .on('wantTrailers', () => stream.sendTrailers(trailers))
+      .on('close', () => call.close(constants.NGHTTP2_CANCEL));
+    const [response] = await once(call, 'response');
+    if ('grpc-status' in response) return stream.respond(response, { endStream: true });
+    stream.respond(response, { waitForTrailers: true });
+    call.pipe(stream);
+  }
+
+  private async sendSchema(stream: ServerHttp2Stream, headers: IncomingHttpHeaders): Promise<void> {
+    stream.resume();
+    if (!schemas.has(this.installed)) {
+      schemas.set(this.installed, buffer(this.upstream!.request(headers).end(framed([]))).then(fieldsOf));
+    }
+    const fields = (await schemas.get(this.installed)!).filter(({ type }) => !type || this.types.has(type));
+    stream.respond({ 'content-type': 'application/grpc' }, { waitForTrailers: true });
+    stream.on('wantTrailers', () => stream.sendTrailers({ 'grpc-status': '0' }));
+    stream.end(framed(fields.map(({ bytes }) => bytes)));
+  }
+}
+
+function framed(parts: Buffer[]): Buffer {
+  const message = Buffer.concat([Buffer.alloc(GRPC_PREFIX), ...parts]);
+  message.writeUInt32BE(message.length - GRPC_PREFIX, 1);
+  return message;
+}
+
+/** Splits a protobuf message whose fields are all messages. A map's entry begins with its key. */
+function fieldsOf(message: Buffer): SchemaField[] {
+  let position = GRPC_PREFIX;
+  const readNumber = (): number => {
+    const byte = message[position++];
+    return byte < 128 ? byte : byte - 128 + 128 * readNumber();
+  };
+  const readKey = () => {
+    const [, length] = [readNumber(), readNumber()];
+    return message.toString('utf8', position, position + length);
+  };
+  const fields: SchemaField[] = [];
+  while (position < message.length) {
+    const [start, tag, length] = [position, readNumber(), readNumber()];
+    const end = position + length;
+    fields.push({ type: SCHEMA_MAPS.includes(tag >> 3) ? readKey() : undefined, bytes: message.subarray(start, end) });
+    position = end;
+  }
+  return fields;
+}
