@@ -50,6 +50,8 @@ async function call(credentials, method, path, body) {
   const outgoing = request({
     host: process.env.KUBERNETES_SERVICE_HOST,
     port: process.env.KUBERNETES_SERVICE_PORT,
+    // By its address alone, the server's certificate is refused in an IPv6 cluster.
+    servername: 'kubernetes.default.svc',
     path: `/apis/karpenter.sh/v1/${path}`,
     method,
     ca: readFileSync(`${credentials}/ca.crt`),
