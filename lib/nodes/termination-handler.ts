@@ -17,6 +17,7 @@ import { holdsToken } from '../core/tokens';
 import { Controller } from '../helm/controller';
 import { CONTROLLER_FIELDS, type ControllerProps } from '../helm/props';
 import type { PolicyStatement } from '../iam/policy';
+import { strategyFor } from '../kubernetes/rollout';
 import { CRITICAL_ADDONS, type Taint } from '../kubernetes/taints';
 import { type EventPattern, HEALTH_EVENT, SPOT_INTERRUPTION, createEventQueue } from './event-queue';
 import { HANDLER_CHART, HANDLER_VALUES } from './termination-handler-chart';
@@ -101,6 +102,7 @@ export class NodeTerminationHandler extends Component {
       fullnameOverride: name,
       podAnnotations: SAFE_TO_EVICT,
       tolerations: pod().tolerations,
+      strategy: strategyFor(controller.values, controller.values.strategy),
       enableSqsTerminationDraining: true,
       queueURL: queue.text('url'),
       awsRegion: context.aws.region,

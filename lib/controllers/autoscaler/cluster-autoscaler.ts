@@ -50,7 +50,7 @@ export class ClusterAutoscaler extends Component {
     const identity = controller.bind({ statements: statements(context) });
     this.role = identity.role;
     this.release = controller.install(identity, {
-      values: () => ourValues(context, tag),
+      values: () => ourValues(context, tag, controller.values),
       secrets: secretsOf(options),
     }).element;
     validate(this, () => whyItWouldFight(context));

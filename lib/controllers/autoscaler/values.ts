@@ -17,6 +17,7 @@ import { converted, matches } from '../../core/logic';
 import { listOf, mapOf, scalar, text } from '../../core/readers';
 import { isToken } from '../../core/tokens';
 import { refuseRoleAnnotation } from '../../helm/values';
+import { strategyFor } from '../../kubernetes/rollout';
 import { CRITICAL_ADDONS } from '../../kubernetes/taints';
 import { argumentValues, extraArguments } from './arguments';
 import type { ClusterAutoscalerProps } from './props';
@@ -85,7 +86,7 @@ export function secretsOf({ sensitiveValues }: ClusterAutoscalerProps): DataMap 
 }
 
 /** The values that must agree with the cluster, and our defaults. */
-export function ourValues({ aws, facts }: ClusterContext, tag: string): DataMap {
+export function ourValues({ aws, facts }: ClusterContext, tag: string, users: DataMap): DataMap {
   return {
     fullnameOverride: RELEASE_NAME,
     cloudProvider: 'aws',
@@ -96,6 +97,7 @@ export function ourValues({ aws, facts }: ClusterContext, tag: string): DataMap 
     deployment: { selector: { 'app.kubernetes.io/instance': RELEASE_NAME } },
     nodeSelector: { 'kubernetes.io/os': 'linux' },
     tolerations: TOLERATIONS,
+    updateStrategy: strategyFor(users, users.updateStrategy),
     resources: { requests: { cpu: '100m', memory: '300Mi' } },
   };
 }

@@ -15,6 +15,14 @@ export const RELEASE_NAME = 'karpenter';
 /** The chart's replicas never share a node. */
 const MOST_DEFAULT_REPLICAS = 2;
 
+/** The chart's own also counts a zone whose nodes are all tainted, and a replica then waits for that zone for ever. */
+const ZONE_SPREAD = {
+  maxSkew: 1,
+  topologyKey: 'topology.kubernetes.io/zone',
+  whenUnsatisfiable: 'DoNotSchedule',
+  nodeTaintsPolicy: 'Honor',
+};
+
 /** The keys of each map, by the minor that brought them. */
 type Keys = Record<number, string>;
 
@@ -137,6 +145,7 @@ export function ourValues(
   return {
     // A second replica that has no node of its own would be pending for ever.
     replicas: wait && !facts.isExisting && nodes === 1 ? 1 : MOST_DEFAULT_REPLICAS,
+    topologySpreadConstraints: [ZONE_SPREAD],
     controller: {
       // The chart's digest would win over another tag, and a mirror that was pushed anew has another.
       image: isOtherImage ? { tag: installation.dialect.version, digest: '' } : undefined,

@@ -16,6 +16,7 @@ import { Controller } from '../../helm/controller';
 import { CONTROLLER_FIELDS, type ControllerProps } from '../../helm/props';
 import { keepInPlace } from '../../helm/release';
 import type { IRole } from '../../iam/role';
+import { strategyFor } from '../../kubernetes/rollout';
 import { CRITICAL_ADDONS } from '../../kubernetes/taints';
 import { controllerStatements } from './policy';
 import { CHART, NAME, PLACEHOLDERS, VALUES } from './upstream';
@@ -99,9 +100,7 @@ function lookUpVpc(scope: Construct, { aws, facts }: ClusterContext): string {
 function defaultValues({ aws, facts, state }: ClusterContext, values: DataMap): DataMap {
   const hasVpcAddresses = facts.isExisting || facts.hasAutoMode === true || state.hasAddon(VPC_CNI);
   // Neither load balancers nor the API server can reach a pod on an overlay network.
-  const reach = hasVpcAddresses
-    ? { defaultTargetType: 'ip' }
-    : { hostNetwork: true, updateStrategy: { rollingUpdate: { maxSurge: 0, maxUnavailable: 1 } } };
+  const reach = hasVpcAddresses ? { defaultTargetType: 'ip' } : { hostNetwork: true };
   // The controller waits in vain for these services where they do not exist or cannot be reached.
   const firewalls = state.isIsolated
     ? { enableShield: false, enableWaf: false, enableWafv2: false }
@@ -109,6 +108,7 @@ function defaultValues({ aws, facts, state }: ClusterContext, values: DataMap): 
   return {
     ...reach,
     ...firewalls,
+    updateStrategy: strategyFor({ ...reach, ...values }, values.updateStrategy),
     // Otherwise each upgrade makes a new certificate, and the webhook fails until its pods have read that.
     keepTLSSecret: true,
     nodeSelector: { 'kubernetes.io/os': 'linux' },
