@@ -133,6 +133,7 @@ describe('a Kubernetes upgrade', () => {
       ),
     );
     expect(JSON.stringify(await sandbox.kubernetes('prod').get('deployment'))).toContain('cluster-autoscaler:v1.36.');
+    await sandbox.expectPodsToRun();
     expect(sizes()).toEqual([6, 6]);
     expect(await sandbox.plan()).toEqual([]);
   });

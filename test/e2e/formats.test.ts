@@ -25,5 +25,6 @@ for (const { name, folder } of FORMAT_PROGRAMS) {
       expect(await deployments[index].plan()).toEqual([]);
     }
     expect(sizes()).toEqual(before);
+    await sandbox.expectPodsToRun();
   });
 }

@@ -2,14 +2,17 @@
 import { Cluster, Karpenter, KarpenterNodeClass, KarpenterNodePool, NodeImage, OperatingSystem } from 'cdktf-eks';
 import * as fc from 'fast-check';
 import { load } from 'js-yaml';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { AWKWARD } from '../support/awkward';
+import { copyChart, HAS_REAL_CRDS } from '../support/e2e/charts';
 import { KubernetesApi } from '../support/e2e/kubernetes';
 import { EXAMPLES, loadExample } from '../support/examples';
 import { karpenterObjects } from '../support/karpenter';
 import { PRODUCTION_VARIABLES } from '../support/clusters';
 import { output } from '../support/run';
-import { chartPath, REAL_CHARTS } from '../support/sandbox';
 import { all, newStack, SUBNET_IDS, synth } from '../support/stack';
 import { evaluate, render } from '../support/terraform';
 import { program } from '../support/tools';
@@ -270,7 +273,10 @@ function releasesOf({ isClass, ...props }: any): string[] {
 let api: KubernetesApi;
 beforeAll(async () => {
   api = await KubernetesApi.create();
-  const input = await output(program('helm'), ['template', chartPath('karpenter-crd')], { env: {} });
+  const chart = mkdtempSync(join(tmpdir(), 'cdktf-eks-chart-'));
+  copyChart('karpenter-crd', chart);
+  const input = await output(program('helm'), ['template', chart], { env: {} });
+  rmSync(chart, { recursive: true });
   await api.kubectl(['create', '-f', '-'], { input });
   await api.kubectl(['wait', 'crd', '--all', '--for=condition=Established', '--timeout=120s']);
   // The server holds back writes for a moment after a CRD is established.
@@ -290,7 +296,18 @@ async function expectKept(objects: any[]): Promise<void> {
   expect(refusals).toEqual([]);
 }
 
-const crds = REAL_CHARTS ? "upstream's CRDs" : 'stand-in CRDs, which have no rules,';
+const crds = HAS_REAL_CRDS ? "upstream's CRDs" : 'stand-in CRDs, which have no rules,';
+
+it(`${crds} ${HAS_REAL_CRDS ? 'refuse' : 'take'} a pool that breaks a CEL rule`, async () => {
+  const nodeClassRef = { group: 'karpenter.k8s.aws', kind: 'EC2NodeClass', name: 'a' };
+  const spec = { template: { spec: { nodeClassRef, requirements: [{ key: 'team', operator: 'In', values: [] }] } } };
+  const pool = { apiVersion: 'karpenter.sh/v1', kind: 'NodePool', metadata: { name: 'a' }, spec };
+  const outcome = await expectKept([pool]).then(
+    () => 'kept',
+    ({ message }) => message,
+  );
+  expect(outcome).toContain(HAS_REAL_CRDS ? "operator 'In' must have a value" : 'kept');
+});
 
 it(`${crds} take and keep every pool and class that synth accepts`, async () => {
   const rendered = (await fc.sample(inputs, { seed: 5, numRuns: CASES })).map(releasesOf);

@@ -42,6 +42,7 @@ scenario(
     ];
     expectOrder(created, ...stages);
     await expectObjectsStored(sandbox, 'karpenter', 7);
+    await sandbox.expectPodsToRun();
     expect(await controllerOf(sandbox, 'karpenter')).toMatchObject({
       account: sandbox.state.one('aws_eks_pod_identity_association', 'Karpenter').service_account,
       env: {

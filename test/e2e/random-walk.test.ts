@@ -72,6 +72,7 @@ async function expectUnharmed(sandbox: Sandbox, edits: string[]): Promise<void> 
   expect(releases).toEqual(expect.arrayContaining(['app', 'karpenter', 'karpenter-crd', 'nodepool-pool']));
   expect(releases.includes('cluster-autoscaler')).toBe(!edits.includes('Autoscaler (deleted)'));
   expect(await sandbox.plan()).toEqual([]);
+  await sandbox.expectPodsToRun();
 }
 
 scenario(`a random walk of edits harms nothing, with the seed ${SEED}`, {}, async (sandbox) => {

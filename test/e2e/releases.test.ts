@@ -160,9 +160,10 @@ describe("a user's release", () => {
       metadata: { name: 'web' },
       spec: { selector: { matchLabels: labels }, template },
     };
-    kubernetes().podsBecomeReady = false;
+    await kubernetes().settleNodes();
+    await kubernetes().kubectl(['cordon', '--selector', 'kubernetes.io/os=linux']);
     await expect(sandbox.apply(stackWith([web], { timeoutSeconds: 10 }))).rejects.toThrow('deadline exceeded');
-    kubernetes().podsBecomeReady = true;
+    await kubernetes().kubectl(['uncordon', '--selector', 'kubernetes.io/os=linux']);
     expect(real(await sandbox.apply())).toMatchObject([{ action: 'create', type: 'helm_release' }]);
   });
 });

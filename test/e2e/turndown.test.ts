@@ -15,6 +15,8 @@ const kubernetes = () => sandbox.kubernetes('dev');
 const KARPENTER = '/apis/karpenter.sh/v1';
 const [EVENING, MORNING, CHRISTMAS] = ['2027-06-07T17:00Z', '2027-06-08T05:00Z', '2020-12-24T10:00Z'];
 
+const SUCCESS = { code: 0, stderr: '' };
+
 const folder = mkdtempSync(join(tmpdir(), 'cdktf-eks-turndown-'));
 afterAll(() => rmSync(folder, { recursive: true }));
 
@@ -55,7 +57,7 @@ async function jobPod() {
 }
 
 /** Runs the container's command at a given time, on the files and the token that its pod would mount. */
-async function runJob(time: string, outcome: object = { code: 0, stderr: '' }) {
+async function runJob(time: string, outcome: object = SUCCESS, host = '127.0.0.1') {
   const { pod, token } = await jobPod();
   const [{ command, volumeMounts, env: variables }] = pod.containers;
   const { data } = await kubernetes().get('configmap', pod.volumes[0].configMap.name);
@@ -70,7 +72,7 @@ async function runJob(time: string, outcome: object = { code: 0, stderr: '' }) {
     mkdirSync(dirname(folder + path), { recursive: true });
     writeFileSync(folder + path, content);
   }
-  const { hostname, port } = new URL(kubernetes().endpoint);
+  const { port } = new URL(kubernetes().endpoint);
   // Stands for EKS's agent, and passes the calls to SQS on to the mock.
   const agent = await listen((request, body) =>
     request.url === '/agent'
@@ -84,7 +86,7 @@ async function runJob(time: string, outcome: object = { code: 0, stderr: '' }) {
     AWS_CONTAINER_AUTHORIZATION_TOKEN_FILE: `${folder}${credentials}/token`,
     PATH: dirname(process.execPath),
     NODE_OPTIONS: `--require ${folder}/clock.cjs`,
-    KUBERNETES_SERVICE_HOST: hostname,
+    KUBERNETES_SERVICE_HOST: host,
     KUBERNETES_SERVICE_PORT: port,
   };
   const args = command.slice(1).map((path: string) => folder + path);
@@ -157,11 +159,17 @@ it('applies with a holiday that has passed, and shows the week', () => {
   expect(Object.values(sandbox.state.outputs)).toEqual([expect.stringContaining('60 hours up and 108 down')]);
 });
 
+it('has nodes for Karpenter and for the job', () => sandbox.expectPodsToRun());
+
+it('reaches the API at an IPv6 address, whose certificate it checks by name', () =>
+  runJob(MORNING, { ...SUCCESS, stdout: 'batch: up\n' }, '::ffff:127.0.0.1'));
+
 it("gives the job a pod that Kubernetes admits under its strictest policy, and no more than the pools' rights", async () => {
   const { pod, token } = await jobPod();
   await kubernetes().kubectl(['label', 'namespace', 'kube-system', 'pod-security.kubernetes.io/enforce=restricted']);
   const admitted = { metadata: { name: 'job' }, spec: pod };
   await kubernetes().request('POST', '/api/v1/namespaces/kube-system/pods?dryRun=All', admitted);
+  await kubernetes().kubectl(['label', 'namespace', 'kube-system', 'pod-security.kubernetes.io/enforce-']);
   for (const attempt of ['patch nodepool other -p {} --type merge', 'delete nodepool batch', 'get secrets']) {
     await expect(kubernetes().kubectl(attempt.split(' '), { token })).rejects.toThrow(/forbidden/);
   }
@@ -198,6 +206,7 @@ it('wakes to the sizes and limits in the code', async () => {
   expect(await fire('up', 'open')).toEqual([]);
   await runJob(MORNING);
   expect(await capacity()).toEqual({ general: [3, 3, 12], own: [1, 1, 6], batch: { cpu: '64', pods: '1G' } });
+  await sandbox.expectPodsToRun();
 });
 
 it('keeps what its alarm watches from an edge until the job has run', async () => {

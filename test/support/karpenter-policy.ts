@@ -1,7 +1,9 @@
 // Karpenter's controller policy as single permissions, so that documents which group them differently compare equal.
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { REAL_CHARTS } from './e2e/charts';
 import { ACCOUNT, type Place } from './regions';
+import { upstreamFile } from './upstream';
 
 export interface Subject {
   readonly place: Place;
@@ -106,8 +108,13 @@ export function documentedPermissions({ place, cluster, nodeRoleArn, queueArn }:
     .sort();
 }
 
-/** The permissions in upstream's own CloudFormation template, which `npm run fetch-charts` puts beside the charts. */
-export function upstreamPermissions(folder: string, { place, cluster, nodeRoleArn, queueArn }: Subject): string[] {
+/** Upstream's own policy: from CI's folder, or in the template that `npm run fetch-charts` puts beside the charts. */
+export const UPSTREAM_POLICY = [
+  upstreamFile('karpenter-controller-policy.json'),
+  REAL_CHARTS && join(REAL_CHARTS, 'karpenter-cloudformation.yaml'),
+].find((path) => path && existsSync(path));
+
+export function upstreamPermissions(path: string, { place, cluster, nodeRoleArn, queueArn }: Subject): string[] {
   const names: Record<string, string> = {
     'AWS::Partition': place.partition,
     'AWS::Region': place.region,
@@ -116,11 +123,10 @@ export function upstreamPermissions(folder: string, { place, cluster, nodeRoleAr
     'KarpenterNodeRole.Arn': nodeRoleArn,
     'KarpenterInterruptionQueue.Arn': queueArn,
   };
-  const template = readFileSync(join(folder, UPSTREAM_TEMPLATE), 'utf8');
-  const documents = [...template.matchAll(/PolicyDocument: !Sub \|\n((?: {8}.*\n)+)/g)].map(([, text]) =>
-    JSON.parse(text.replace(/\$\{(.+?)\}/g, (_, name) => names[name])),
-  );
+  const file = readFileSync(path, 'utf8');
+  const texts = path.endsWith('.json')
+    ? [file]
+    : [...file.matchAll(/PolicyDocument: !Sub \|\n((?: {8}.*\n)+)/g)].map(([, text]) => text);
+  const documents = texts.map((text) => JSON.parse(text.replace(/\$\{(.+?)\}/g, (_, name) => names[name])));
   return permissionsOf(documents.flatMap(({ Statement }) => Statement));
 }
-
-export const UPSTREAM_TEMPLATE = 'karpenter-cloudformation.yaml';

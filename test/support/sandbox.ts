@@ -1,6 +1,7 @@
 import { Account } from './aws/account';
 import { type Change, Deployment, type DeploymentOptions, type Step } from './e2e/deployment';
 import type { KubernetesApi } from './e2e/kubernetes';
+import { expectPodsToRunAndRoll } from './e2e/workloads';
 import './setup-lazy-modules';
 import type { Source } from './workspace';
 
@@ -25,6 +26,11 @@ export class Sandbox extends Deployment {
 
   kubernetes(clusterName: string, region?: string): KubernetesApi {
     return this.aws.cluster(clusterName, region).kubernetes;
+  }
+
+  /** Expects every pod of every cluster to find a node, now and when it is replaced. */
+  async expectPodsToRun(): Promise<void> {
+    await Promise.all(this.aws.clustersInUse.map(expectPodsToRunAndRoll));
   }
 
   /** A further state in the same account, for a second stack. It can read the outputs of those applied before. */
@@ -62,7 +68,7 @@ export function summary(changes: Change[]): string[] {
   return changes.map(({ actions, type }) => `${actions.join('+')} ${type}`).sort();
 }
 
-/** Applies a stack in one run, finds a second plan empty, lets the test look, and destroys it leaving nothing. */
+/** Applies a stack in one run, finds a second plan empty and every pod running, lets the test look, and destroys it leaving nothing. */
 export async function expectLifeCycle(
   sandbox: Sandbox,
   source: Source,
@@ -70,6 +76,7 @@ export async function expectLifeCycle(
 ): Promise<{ created: Step[]; destroyed: Step[] }> {
   const created = await sandbox.apply(source);
   expect(await sandbox.plan()).toEqual([]);
+  await sandbox.expectPodsToRun();
   await inspect?.();
   const destroyed = await sandbox.destroy();
   expect(await sandbox.aws.leftovers()).toEqual([]);

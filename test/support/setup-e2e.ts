@@ -1,11 +1,15 @@
-import { REAL_CHARTS } from './e2e/charts';
+import { HAS_REAL_CRDS, REAL_CHARTS } from './e2e/charts';
 import { install } from './tools';
+import { UPSTREAM_FOLDER } from './upstream';
 
 /** Installs the tier's programs before any test's clock starts, and says which charts it runs on. */
 export default function setup(): void {
-  (['terraform', 'opentofu', 'providers', 'newer-providers', 'moto', 'kubernetes', 'helm'] as const).forEach(install);
+  (['terraform', 'opentofu', 'providers', 'newer-providers', 'moto', 'kubernetes', 'helm', 'python'] as const).forEach(
+    install,
+  );
   const charts = REAL_CHARTS
     ? `upstream's, from ${REAL_CHARTS}`
     : "stand-ins. For upstream's, run `npm run fetch-charts` and set CDKTF_EKS_CHARTS";
-  process.stderr.write(`\nHelm charts: ${charts}.\n`);
+  const crds = HAS_REAL_CRDS ? "upstream's" : `stand-ins with NO RULES, as ${UPSTREAM_FOLDER} is missing`;
+  process.stderr.write(`\nHelm charts: ${charts}.\nKarpenter's CRDs: ${crds}.\n`);
 }

@@ -9,20 +9,18 @@ import {
   NodeRole,
   OperatingSystem,
 } from 'cdktf-eks';
-import { existsSync } from 'node:fs';
-import { join } from 'node:path';
-import { REAL_CHARTS } from '../support/e2e/charts';
 import { actionsIn, isAllowed, policiesOf, unknownActions } from '../support/iam';
 import { karpenterObjects, valuesOf, withKarpenter } from '../support/karpenter';
 import {
   documentedPermissions,
   permissionsOf,
   type Subject,
-  UPSTREAM_TEMPLATE,
+  UPSTREAM_POLICY,
   upstreamPermissions,
 } from '../support/karpenter-policy';
 import { newStack, SUBNET_IDS } from '../support/stack';
 import { ACCOUNT, ALL_REGIONS, attemptEach, placeOf, render, renderEach, type State } from '../support/terraform';
+import { UPSTREAM_FOLDER } from '../support/upstream';
 
 const KEY = `arn:aws:kms:eu-west-1:${ACCOUNT}:key/disks`;
 const specOf = (state: State, kind: string, name: string) =>
@@ -54,15 +52,18 @@ describe("the controller's role alone, for the longest cluster name in every par
     }));
   });
 
-  const hasTemplate = REAL_CHARTS !== undefined && existsSync(join(REAL_CHARTS, UPSTREAM_TEMPLATE));
-  const source = hasTemplate ? "upstream's template" : "our list (upstream's template needs `npm run fetch-charts`)";
+  const source = UPSTREAM_POLICY ? "upstream's policy" : 'our list';
+  if (!UPSTREAM_POLICY) {
+    process.stderr.write(`Karpenter's policy is NOT compared with upstream's, as ${UPSTREAM_FOLDER} is missing.\n`);
+  }
 
   it(`allows what ${source} allows, and beyond that only the creation of spot's service-linked role`, () => {
     for (const { policy, subject } of cases) {
       const role = subject.place.arn('iam', 'role/aws-service-role/spot.amazonaws.com/AWSServiceRoleForEC2Spot');
       const spot = `Allow | iam:CreateServiceLinkedRole | ${role} | StringEquals iam:AWSServiceName=spot.amazonaws.com`;
       expect(permissionsOf(policy.Statement)).toEqual([...documentedPermissions(subject), spot].sort());
-      if (hasTemplate) expect(documentedPermissions(subject)).toEqual(upstreamPermissions(REAL_CHARTS!, subject));
+      if (UPSTREAM_POLICY)
+        expect(documentedPermissions(subject)).toEqual(upstreamPermissions(UPSTREAM_POLICY, subject));
     }
   });
 

@@ -99,10 +99,16 @@ export class Account {
     return (await Promise.all(lists)).flat();
   }
 
-  async newKubernetes(isAdmin: (principal: string) => boolean): Promise<KubernetesApi> {
-    const api = await KubernetesApi.create(isAdmin);
+  async newKubernetes(...settings: Parameters<typeof KubernetesApi.create>): Promise<KubernetesApi> {
+    const api = await KubernetesApi.create(...settings);
     this.apis.push(api);
     return api;
+  }
+
+  /** The control planes that something has called. */
+  get clustersInUse(): KubernetesApi[] {
+    const clusters = [...this.regions.values()].flatMap((region) => [...region.clusters.values()]);
+    return clusters.map(({ kubernetes }) => kubernetes).filter(({ isStarted }) => isStarted);
   }
 
   /** Answers `aws eks get-token`. The token is the principal, whose access the API server asks about at each call. */
@@ -112,8 +118,8 @@ export class Account {
     return { token: flags['role-arn'] ?? this.callerArn(flags.region) };
   }
 
-  once(key: string, task: () => Promise<unknown>): Promise<unknown> {
+  once<T>(key: string, task: () => Promise<T>): Promise<T> {
     if (!this.done.has(key)) this.done.set(key, task());
-    return this.done.get(key)!;
+    return this.done.get(key) as Promise<T>;
   }
 }

@@ -1,5 +1,6 @@
 import type * as eks from '@aws-sdk/client-eks';
 import { randomBytes } from 'node:crypto';
+import { capacityOf } from './capacity';
 import { addAdmin, isAdmin } from './eks-access';
 import {
   type ClusterRecord,
@@ -21,7 +22,10 @@ async function createCluster(input: eks.CreateClusterRequest, region: Region) {
   refuseIf(!/^1\.\d\d$/.test(input.version!), INVALID, `unsupported Kubernetes version ${input.version}`);
   refuseIf(input.resourcesVpcConfig!.subnetIds!.length < 2, INVALID, 'Subnets must be in at least two zones');
 
-  const kubernetes = await region.account.newKubernetes((principal) => isAdmin(record, principal));
+  const kubernetes = await region.account.newKubernetes(
+    (principal) => isAdmin(record, principal),
+    capacityOf(() => record, region),
+  );
   const cidr =
     input.kubernetesNetworkConfig?.ipFamily === 'ipv6'
       ? { serviceIpv6Cidr: 'fd12:3456:789a::/108' }

@@ -1,14 +1,27 @@
 import { cpSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { upstreamFile } from '../upstream';
 
 /** The folder of upstream's charts that `npm run fetch-charts` filled, if the environment names one. */
 export const REAL_CHARTS = process.env.CDKTF_EKS_CHARTS ? resolve(process.env.CDKTF_EKS_CHARTS) : undefined;
+
+/** Karpenter's own CRDs, with their rules, which the stand-in for its chart installs if it can. */
+const REAL_CRDS = upstreamFile('karpenter-crds');
+
+export const HAS_REAL_CRDS = Boolean(REAL_CHARTS ?? REAL_CRDS);
 
 /** The folder of a chart: upstream's when there are real charts, and otherwise our stand-in. */
 export function chartPath(name: string): string {
   const path = join(REAL_CHARTS ?? join(__dirname, 'charts'), name);
   if (!existsSync(path)) throw new Error(`Tests reach no chart repository, and there is no chart at ${path}`);
   return path;
+}
+
+export function copyChart(name: string, target: string): void {
+  cpSync(chartPath(name), target, { recursive: true });
+  if (name === 'karpenter-crd' && REAL_CRDS && !REAL_CHARTS) {
+    cpSync(REAL_CRDS, join(target, 'upstream'), { recursive: true });
+  }
 }
 
 /** Points each release of a remote chart at a copy in `folder` that bears the version asked for. */
@@ -20,7 +33,7 @@ export function useLocalCharts(json: any, folder: string): void {
     if (!isRemote) continue;
     const name = release.chart.split('/').at(-1);
     const copy = `./local-charts/${name}-${release.version}`;
-    cpSync(chartPath(name), join(folder, copy), { recursive: true });
+    copyChart(name, join(folder, copy));
     if (release.version) {
       const manifest = join(folder, copy, 'Chart.yaml');
       writeFileSync(manifest, readFileSync(manifest, 'utf8').replace(/^version: .*/m, `version: ${release.version}`));

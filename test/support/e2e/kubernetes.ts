@@ -1,24 +1,30 @@
 import { once } from 'node:events';
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import type { IncomingMessage } from 'node:http';
 import { request } from 'node:https';
 import { type AddressInfo, connect, createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { createInterface } from 'node:readline';
 import { pipeline } from 'node:stream';
 import { text } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { jsonReply } from '../aws/protocol';
 import { output } from '../run';
 import { program } from '../tools';
 import { Daemon, freePort, listen, type Listener, loopbackOnly } from './daemon';
-import { finishRollouts } from './rollouts';
+import { type Capacity, Kubelets } from './kubelets';
 
 const TEST_TOKEN = 'test';
+const CONTROLLERS = 'deployment,replicaset,daemonset,serviceaccount,disruption,garbagecollector';
 
-/** A real kube-apiserver and its etcd. They start at first use, so a cluster without releases costs nothing. */
+const NO_CAPACITY: Capacity = { nodes: async () => [], fargateNodeFor: () => undefined };
+
+/**
+ * A real control plane. The API server and etcd start at first use, and the scheduler and the controllers with the
+ * first workload, so a cluster costs only what a test needs of it.
+ */
 export class KubernetesApi {
-  /** Whether Deployments and DaemonSets report their pods ready, as Helm waits for. No pod really runs. */
-  podsBecomeReady = true;
-
   /** Whether clients get through to the endpoint. */
   isReachable = true;
 
@@ -30,18 +36,28 @@ export class KubernetesApi {
   );
   private reviewer?: Listener;
   private started?: Promise<void>;
-  private timer?: NodeJS.Timeout;
-  private stopped = false;
+  private scheduling?: Promise<void>;
+  private readonly kubelets: Kubelets;
+  private readonly end = new AbortController();
   private port = 0;
 
-  private constructor(private readonly isAdmin: (principal: string) => boolean) {}
+  private constructor(
+    private readonly isAdmin: (principal: string) => boolean,
+    capacity: Capacity,
+  ) {
+    this.kubelets = new Kubelets(this, capacity);
+  }
 
   /** `isAdmin` decides on IAM principals, as EKS does from its access entries. Any other is forbidden. */
-  static async create(isAdmin: (principal: string) => boolean = () => false): Promise<KubernetesApi> {
-    const api = new KubernetesApi(isAdmin);
+  static async create(
+    isAdmin: (principal: string) => boolean = () => false,
+    capacity = NO_CAPACITY,
+  ): Promise<KubernetesApi> {
+    const api = new KubernetesApi(isAdmin, capacity);
     await once(api.door.listen(0, '127.0.0.1'), 'listening');
     const key = '-newkey rsa:2048 -nodes -keyout tls.key';
-    const args = `req -x509 ${key} -out tls.crt -subj /CN=kubernetes -addext subjectAltName=IP:127.0.0.1`;
+    const names = 'IP:127.0.0.1,DNS:kubernetes.default.svc';
+    const args = `req -x509 ${key} -out tls.crt -subj /CN=kubernetes -addext subjectAltName=${names}`;
     await output(program('kubernetes', 'openssl'), args.split(' '), { cwd: api.folder });
     return api;
   }
@@ -80,13 +96,39 @@ export class KubernetesApi {
     return this.send(method, path, body);
   }
 
+  /** Reports each object of a list, and then each change, until the cluster stops. */
+  async watch(path: string, handle: (type: string, object: any) => unknown): Promise<void> {
+    while (!this.end.signal.aborted) {
+      try {
+        for await (const line of createInterface(await this.open('GET', `${path}?watch&timeoutSeconds=86400`))) {
+          const { type, object } = JSON.parse(line);
+          if (type !== 'ERROR') handle(type, object);
+        }
+      } catch {
+        await sleep(200);
+      }
+    }
+  }
+
+  /** Brings the Nodes up to the capacity as it is now. */
+  async settleNodes(): Promise<void> {
+    await this.start();
+    await this.kubelets.catchUp();
+    // A second failure in a row is more than an object that has just gone.
+    if (this.kubelets.fault) await sleep(1000).then(() => this.kubelets.catchUp());
+    if (this.kubelets.fault) throw this.kubelets.fault;
+  }
+
+  get isStarted(): boolean {
+    return this.started !== undefined;
+  }
+
   start(): Promise<void> {
     return (this.started ??= this.launch());
   }
 
   async stop(): Promise<void> {
-    this.stopped = true;
-    clearTimeout(this.timer);
+    this.end.abort();
     this.door.close();
     await Promise.all([this.reviewer?.close(), ...this.daemons.map((daemon) => daemon.stop())]);
     rmSync(this.folder, { recursive: true, force: true });
@@ -128,16 +170,35 @@ export class KubernetesApi {
       'service-cluster-ip-range': '172.20.0.0/16',
       'allow-privileged': true,
       // No pod serves a chart's webhook or API, and the server must not dial a Service's address, which is off loopback.
-      'disable-admission-plugins': 'MutatingAdmissionWebhook,ValidatingAdmissionWebhook',
+      // And no controller would lift the taint that a new Node gets.
+      'disable-admission-plugins': 'MutatingAdmissionWebhook,ValidatingAdmissionWebhook,TaintNodesByCondition',
       'enable-aggregator-routing': true,
     }).until(() => this.send('GET', '/readyz'));
-    this.keepFinishingRollouts();
+    for (const kind of ['deployments', 'daemonsets']) {
+      void this.watch(`/apis/apps/v1/${kind}`, () => (this.scheduling ??= this.schedule()));
+    }
+  }
+
+  private async schedule(): Promise<void> {
+    // A scheduler that saw only some of the Nodes would place pods differently from run to run.
+    await this.kubelets.catchUp();
+    if (this.end.signal.aborted) return;
+    void this.kubelets.run(this.end.signal);
+    const cluster = {
+      server: `https://127.0.0.1:${this.port}`,
+      'certificate-authority-data': this.certificateAuthority,
+    };
+    const kubeconfig = writeKubeconfig(mkdtempSync(join(this.folder, 'client-')), cluster, { token: TEST_TOKEN });
+    const flags = { kubeconfig, 'leader-elect': false, 'secure-port': 0 };
+    this.spawn('kube-scheduler', flags);
+    this.spawn('kube-controller-manager', { ...flags, controllers: CONTROLLERS, 'kube-api-qps': 200 });
   }
 
   private spawn(name: string, flags: Record<string, unknown>): Daemon {
-    if (this.stopped) throw new Error('The cluster is gone');
+    if (this.end.signal.aborted) throw new Error('The cluster is gone');
     const args = Object.entries(flags).map(([flag, value]) => `--${flag}=${value}`);
-    this.daemons.push(new Daemon(program('kubernetes', name), args, loopbackOnly(this.reviewer!.origin)));
+    const env = { ...loopbackOnly(this.reviewer!.origin), GOGC: '300', GOMAXPROCS: '1' };
+    this.daemons.push(new Daemon(program('kubernetes', name), args, env));
     return this.daemons.at(-1)!;
   }
 
@@ -149,23 +210,21 @@ export class KubernetesApi {
     return { apiVersion, kind, status };
   }
 
-  private keepFinishingRollouts(): void {
-    if (this.stopped) return;
-    this.timer = setTimeout(async () => {
-      // An object may go between two calls. The next round sees what is left.
-      if (this.podsBecomeReady) await finishRollouts(this).catch(() => {});
-      this.keepFinishingRollouts();
-    }, 500);
-  }
-
-  private async send(method: string, path: string, body?: object): Promise<any> {
+  private async open(method: string, path: string, body?: object): Promise<IncomingMessage> {
     const type = method === 'PATCH' ? 'application/merge-patch+json' : 'application/json';
     const headers = { authorization: `Bearer ${TEST_TOKEN}`, 'content-type': type };
     const ca = Buffer.from(this.certificateAuthority, 'base64');
     const call = request(`https://127.0.0.1:${this.port}${path}`, { method, headers, ca });
+    // A server that is killed resets the watches that are open.
+    call.on('error', () => {});
     const [response] = await once(call.end(JSON.stringify(body)), 'response');
+    return response;
+  }
+
+  private async send(method: string, path: string, body?: object): Promise<any> {
+    const response = await this.open(method, path, body);
     const answer = await text(response);
-    if (response.statusCode >= 300) throw new Error(`${method} ${path}: ${answer}`);
+    if (response.statusCode! >= 300) throw new Error(`${method} ${path}: ${answer}`);
     return response.headers['content-type'] === 'application/json' ? JSON.parse(answer) : answer;
   }
 }

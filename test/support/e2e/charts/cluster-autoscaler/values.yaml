@@ -8,3 +8,4 @@ replicaCount: 1
 deployment: {}
 service: {}
 rbac: { serviceAccount: {} }
+priorityClassName: system-cluster-critical

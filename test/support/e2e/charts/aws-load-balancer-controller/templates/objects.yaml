@@ -23,17 +23,34 @@ metadata:
   annotations: {{ toJson $values.deploymentAnnotations }}
 spec:
   replicas: {{ $values.replicaCount }}
+  strategy: {{ toJson $values.updateStrategy }}
   selector:
     matchLabels: {{ toJson $instance }}
   template:
     metadata:
-      labels: {{ merge dict $instance ($values.podLabels | default dict) | toJson }}
+      labels: {{ merge (dict "app.kubernetes.io/name" .Chart.Name) $instance ($values.podLabels | default dict) | toJson }}
       annotations: {{ toJson $values.podAnnotations }}
     spec:
       serviceAccountName: {{ $account }}
+      nodeSelector: {{ toJson $values.nodeSelector }}
+      tolerations: {{ toJson $values.tolerations }}
+      topologySpreadConstraints: {{ toJson $values.topologySpreadConstraints }}
+      priorityClassName: {{ toJson $values.priorityClassName }}
+      hostNetwork: {{ toJson $values.hostNetwork }}
+      {{- if $values.affinity }}
+      affinity: {{ toJson $values.affinity }}
+      {{- else }}
+      affinity:
+        podAntiAffinity:
+          preferredDuringSchedulingIgnoredDuringExecution:
+            - weight: 100
+              podAffinityTerm: { topologyKey: kubernetes.io/hostname, labelSelector: { matchLabels: {{ toJson $instance }} } }
+      {{- end }}
       containers:
         - name: {{ .Chart.Name }}
           image: {{ $values.image.repository }}:{{ $values.image.tag | default (print "v" .Chart.Version) }}
+          ports: [{ containerPort: 9443 }, { containerPort: 8080 }]
+          resources: {{ toJson $values.resources }}
           env:
             {{- range $variable, $text := $values.env }}
             - { name: {{ $variable }}, value: "{{ $text }}" }

@@ -64,6 +64,7 @@ metadata:
   annotations: {{ toJson $values.deployment.annotations }}
 spec:
   replicas: {{ $values.replicaCount }}
+  strategy: {{ toJson $values.updateStrategy }}
   selector:
     {{- /* Trap: pod labels join the selector, which can never change. */}}
     matchLabels: {{ $values.deployment.selector | default $selector | toJson }}
@@ -75,9 +76,14 @@ spec:
       serviceAccountName: {{ $account }}
       nodeSelector: {{ toJson $values.nodeSelector }}
       tolerations: {{ toJson $values.tolerations }}
+      affinity: {{ toJson $values.affinity }}
+      topologySpreadConstraints: {{ toJson $values.topologySpreadConstraints }}
+      priorityClassName: {{ toJson $values.priorityClassName }}
+      hostNetwork: {{ toJson $values.hostNetwork }}
       containers:
         - name: {{ $app }}
           image: {{ print $values.image.repository ":" $values.image.tag | quote }}
+          ports: [{ containerPort: 8085 }]
           resources: {{ toJson $values.resources }}
           command:
             - ./cluster-autoscaler

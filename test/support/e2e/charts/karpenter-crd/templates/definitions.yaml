@@ -1,4 +1,8 @@
-{{- /* These take any fields. Only the real chart holds objects to Karpenter's rules. */}}
+{{- range $path, $_ := .Files.Glob "upstream/*.yaml" }}
+---
+{{ $.Files.Get $path }}
+{{- else }}
+{{- /* Without upstream's files: these take any fields, and hold objects to none of Karpenter's rules. */}}
 {{- range .Values.definitions }}
 ---
 apiVersion: apiextensions.k8s.io/v1
@@ -15,4 +19,5 @@ spec:
       storage: true
       schema:
         openAPIV3Schema: { type: object, x-kubernetes-preserve-unknown-fields: true }
+{{- end }}
 {{- end }}

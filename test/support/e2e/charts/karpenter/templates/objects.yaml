@@ -2,6 +2,11 @@
 {{- $name := $values.fullnameOverride | default (contains "karpenter" .Release.Name | ternary .Release.Name (print .Release.Name "-karpenter")) }}
 {{- $account := $values.serviceAccount.name | default $name }}
 {{- $instance := dict "app.kubernetes.io/instance" .Release.Name }}
+{{- /* A rule that names no pods is about the chart's own. */}}
+{{- $rules := concat ($values.topologySpreadConstraints | default list) (dig "podAntiAffinity" "requiredDuringSchedulingIgnoredDuringExecution" list ($values.affinity | default dict)) }}
+{{- range $rule := $rules }}
+{{- $_ := set $rule "labelSelector" ($rule.labelSelector | default (dict "matchLabels" $instance)) }}
+{{- end }}
 {{- $image := $values.controller.image }}
 apiVersion: v1
 kind: ServiceAccount
@@ -16,20 +21,26 @@ metadata:
   annotations: {{ toJson $values.additionalAnnotations }}
 spec:
   replicas: {{ $values.replicas }}
+  strategy: {{ toJson $values.strategy }}
   selector:
     matchLabels: {{ toJson $instance }}
   template:
     metadata:
-      labels: {{ merge dict $instance ($values.podLabels | default dict) | toJson }}
+      labels: {{ merge (dict "app.kubernetes.io/name" .Chart.Name) $instance ($values.podLabels | default dict) | toJson }}
       annotations: {{ toJson $values.podAnnotations }}
     spec:
       serviceAccountName: {{ $account }}
       dnsPolicy: {{ $values.dnsPolicy }}
       nodeSelector: {{ toJson $values.nodeSelector }}
       tolerations: {{ toJson $values.tolerations }}
+      affinity: {{ toJson $values.affinity }}
+      topologySpreadConstraints: {{ toJson $values.topologySpreadConstraints }}
+      priorityClassName: {{ toJson $values.priorityClassName }}
+      hostNetwork: {{ toJson $values.hostNetwork }}
       containers:
         - name: controller
           image: {{ $image.repository }}:{{ $image.tag | default .Chart.Version }}{{ with $image.digest }}@{{ . }}{{ end }}
+          ports: [{ containerPort: 8080 }, { containerPort: 8081 }]
           resources: {{ toJson $values.controller.resources }}
           env:
             {{- $_ := required "settings.clusterName is required" $values.settings.clusterName }}

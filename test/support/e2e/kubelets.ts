@@ -1,0 +1,88 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { KubernetesApi } from './kubernetes';
+
+/** Where a cluster's Nodes come from. */
+export interface Capacity {
+  nodes(): Promise<any[]>;
+  /** A node for this pod alone, if Fargate would run it. */
+  fargateNodeFor(pod: any): any;
+}
+
+const ROUND_MS = 200;
+
+/** Plays the kubelets: registers the capacity's Nodes, and reports each pod that is bound to one as ready. */
+export class Kubelets {
+  /** What kept the last round from finishing. */
+  fault?: Error;
+  /** Each registered Node's JSON, by its name. */
+  private readonly nodes = new Map<string, string>();
+  private readonly pods = new Map<string, any>();
+  private round: Promise<void> = Promise.resolve();
+
+  constructor(
+    private readonly api: KubernetesApi,
+    private readonly capacity: Capacity,
+  ) {}
+
+  async run(signal: AbortSignal): Promise<void> {
+    void this.api.watch('/api/v1/pods', (type, pod) =>
+      type === 'DELETED' ? this.pods.delete(pod.metadata.uid) : this.pods.set(pod.metadata.uid, pod),
+    );
+    while (!signal.aborted) {
+      await this.catchUp();
+      await sleep(ROUND_MS);
+    }
+  }
+
+  /** Makes a round. An object may go between two calls, and the next round sees what is left. */
+  catchUp(): Promise<void> {
+    return (this.round = this.round.then(async () => {
+      try {
+        await this.registerNodes();
+        await Promise.all([...this.pods.values()].map((pod) => this.tend(pod)));
+        this.fault = undefined;
+      } catch (error: any) {
+        this.fault = error;
+      }
+    }));
+  }
+
+  private async registerNodes(): Promise<void> {
+    const onFargate = [...this.pods.values()].filter((pod) => isUnschedulable(pod) || isOnFargate(pod));
+    const all = [
+      ...(await this.capacity.nodes()),
+      ...onFargate.flatMap((pod) => this.capacity.fargateNodeFor(pod) ?? []),
+    ];
+    const wanted = new Map<string, any>(all.map((node) => [node.metadata.name, node]));
+    for (const [name, json] of this.nodes) {
+      if (JSON.stringify(wanted.get(name)) === json) continue;
+      await this.api.request('DELETE', `/api/v1/nodes/${name}`);
+      this.nodes.delete(name);
+    }
+    for (const [name, node] of wanted) {
+      if (this.nodes.has(name)) continue;
+      await this.api.request('POST', '/api/v1/nodes', node);
+      this.nodes.set(name, JSON.stringify(node));
+    }
+  }
+
+  private async tend(pod: any): Promise<void> {
+    const { metadata, spec, status } = pod;
+    const path = `/api/v1/namespaces/${metadata.namespace}/pods/${metadata.name}`;
+    if (!spec.nodeName) {
+      const name = this.capacity.fargateNodeFor(pod)?.metadata.name;
+      if (!this.nodes.has(name)) return;
+      await this.api.request('POST', `${path}/binding`, { metadata: { name: metadata.name }, target: { name } });
+    } else if (metadata.deletionTimestamp || !this.nodes.has(spec.nodeName)) {
+      await this.api.request('DELETE', `${path}?gracePeriodSeconds=0`);
+    } else if (status.phase === 'Pending') {
+      const conditions = ['PodScheduled', 'Ready'].map((type) => ({ type, status: 'True' }));
+      await this.api.request('PATCH', `${path}/status`, { status: { phase: 'Running', conditions } });
+    }
+  }
+}
+
+const isOnFargate = ({ spec }: any): boolean => spec.nodeName?.startsWith('fargate-');
+
+const isUnschedulable = ({ status }: any): boolean =>
+  status.conditions?.some(({ reason }: any) => reason === 'Unschedulable');
