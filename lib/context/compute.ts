@@ -4,7 +4,8 @@ import { type DataMap, isMap } from '../core/data';
 import type { Resource } from '../core/resource';
 import { isToken } from '../core/tokens';
 import type { StringMap } from '../kubernetes/metadata';
-import { type Taint, tolerates } from '../kubernetes/taints';
+import { type Taint, isStartupTaint, tolerates } from '../kubernetes/taints';
+import type { Room } from './footprints';
 
 /** What decides where a Linux pod can run. */
 export interface Pod {
@@ -29,6 +30,14 @@ export interface Compute {
   readonly subnetIds?: string[];
   /** How many nodes that could run the pod there are once this is applied. */
   nodesFor(pod: Pod): number;
+  /** For a group: whether its nodes could run the pod, however few it starts with. */
+  admits?(pod: Pod): boolean;
+  /** For a group. A size that is a token is infinite. */
+  readonly room?: {
+    readonly types: string[];
+    readonly sizes: { readonly start: number; readonly max: number };
+    allocatable(): Room;
+  };
   /** Whether Karpenter would launch a node for the pod. */
   growsFor?(pod: Pod): boolean;
 }
@@ -44,7 +53,8 @@ export function fitsNodes(pod: Pod, labels: StringMap, taints: readonly Taint[],
     (key in labels
       ? isToken(value) || isToken(labels[key]) || String(value) === labels[key]
       : LABEL_SET_BY_OTHERS.test(key) || openKeys.includes(key));
-  return selector.every(isMet) && tolerates(pod.tolerations, taints);
+  const lasting = taints.filter((taint) => !isStartupTaint(taint));
+  return selector.every(isMet) && tolerates(pod.tolerations, lasting);
 }
 
 /** All capacity of one cluster. Ask it at synth, when everything is declared. */

@@ -24,6 +24,7 @@ export const NODE_SECTIONS: readonly Section[] = [
       ['initialSize', 'nothing'],
       ['minSize maxSize desiredSize', 'in place', 'The live size moves into the new range.'],
       ['maxUnavailable maxUnavailablePercentage nodeRepair', 'in place'],
+      ['createKeyGrant', 'in place', "Turn it off only once the key's policy admits Auto Scaling."],
       ['role', 'new before old'],
       ['name', 'refused', 'With a `name`, so is every edit that would make a successor.'],
     ],

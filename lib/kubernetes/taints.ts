@@ -22,6 +22,18 @@ export interface Taint {
 /** Tolerates the taint by which nodes are set aside for a cluster's own pods. */
 export const CRITICAL_ADDONS = { key: 'CriticalAddonsOnly', operator: 'Exists' };
 
+/**
+ * Source: the guides of Cilium, of AWS's CSI drivers and of Istio's CNI, and the prefixes that cluster-autoscaler
+ * takes for such taints.
+ */
+const STARTUP_TAINT =
+  /\/agent-not-ready$|^cni\.istio\.io\/not-ready$|^(startup|ignore)-taint\.cluster-autoscaler\.kubernetes\.io\//;
+
+/** Whether it is one that an agent on a new node is known to remove once it is ready. */
+export function isStartupTaint({ key }: Taint): boolean {
+  return STARTUP_TAINT.test(key);
+}
+
 const taint = struct<Taint>({
   key: required(literal(qualifiedName)),
   value: labelValue,

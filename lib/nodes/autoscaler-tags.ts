@@ -6,7 +6,7 @@ import { type Checks, show } from '../core/checks';
 import { atMost } from '../core/logic';
 import type { StringMap } from '../kubernetes/metadata';
 import { type Taint, valueAndEffect } from '../kubernetes/taints';
-import type { GroupSizes, GroupSpec } from './group-spec';
+import type { GroupSizes, GroupSpec } from './group';
 import { instanceFacts } from './instance-facts';
 
 const NODE_TEMPLATE = 'k8s.io/cluster-autoscaler/node-template';

@@ -60,6 +60,12 @@ export interface NodeGroupProps extends NodeOptions, ComponentProps {
    * @default false
    */
   readonly nodeRepair?: boolean;
+
+  /**
+   * Whether Auto Scaling gets a grant on the volumes' `kmsKeyArn`. Set false if the key's policy admits its role.
+   * @default true
+   */
+  readonly createKeyGrant?: boolean;
 }
 
 export const groupSize = integer(0, 100_000);
@@ -84,6 +90,7 @@ export function groupFields(mostInstanceTypes: number): Fields<NodeGroupProps> {
     maxUnavailable: integer(1, 100),
     maxUnavailablePercentage: integer(1, 100),
     nodeRepair: flag,
+    createKeyGrant: flag,
     ...NODE_FIELDS,
   };
 }

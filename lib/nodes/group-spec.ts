@@ -1,63 +1,32 @@
-import type { EksNodeGroup } from '@cdktf/provider-aws/lib/eks-node-group';
-import type { LaunchTemplate } from '@cdktf/provider-aws/lib/launch-template';
-import type { Construct } from 'constructs';
 import { contextOf } from '../context/cluster-base';
-import { fitsNodes } from '../context/compute';
+import { type Pod, fitsNodes } from '../context/compute';
 import type { ClusterContext } from '../context/context';
+import type { Room } from '../context/footprints';
 import { type Checks, show } from '../core/checks';
 import { hcl } from '../core/expression';
 import { and, atMost, equal, lengthOf, not, or } from '../core/logic';
 import { derivedPrefix } from '../core/names';
 import { knownByTraits } from '../core/renames';
-import type { Dependency, Resource } from '../core/resource';
+import type { Dependency } from '../core/resource';
 import { isToken, known } from '../core/tokens';
-import type { Hardware, ImageVariant } from '../os/family';
+import { allocatableOf } from './allocatable';
+import type { GroupInternals, GroupSizes, GroupSpec } from './group';
 import type { NodeGroupProps } from './group-props';
 import { variantFor } from './image-lookup';
 import { areAllEbsOnly, areAllNitro, commonHardware, maxPodsWithPrefixes } from './instance-types';
 import { ANOTHER_GROUP, keepSetting, recordSettingsAfter } from './kept-settings';
-import { type NodeSpec, checkSingleZone, noteKeyGrant, resolveNodeSpec } from './node-spec';
+import { createKeyGrants } from './key-grants';
+import { type NodeSpec, checkSingleZone, resolveNodeSpec } from './node-spec';
+import { checkOfferings } from './offerings';
+import { SPOT_NEED, checkDiskReservation, requireOfEvery, typeNeeds } from './type-needs';
+
+export type { GroupInternals, GroupSpec };
 
 /** The provider adds 26 characters to the prefix, and EKS allows 63. */
 const LONGEST_NAME_PREFIX = 37;
 
 /** By this label cluster-autoscaler knows to wait for a new node's GPUs instead of adding more nodes. */
 const GPU_LABELS = { 'k8s.amazonaws.com/accelerator': 'nvidia' };
-
-export interface GroupSizes {
-  readonly min: number;
-  readonly max: number;
-  /** The size of a new group. */
-  readonly start: number;
-  /** Whether Terraform holds the group at `start`. */
-  readonly isOwned: boolean;
-}
-
-/** A group's props, checked and with every default filled in. */
-export interface GroupSpec {
-  readonly construct: Construct;
-  readonly context: ClusterContext;
-  readonly node: NodeSpec;
-  readonly instanceTypes: string[];
-  readonly hardware: Hardware;
-  /** Absent for an image of the user's. */
-  readonly variant?: ImageVariant;
-  readonly sizes: GroupSizes;
-  readonly isSpot: boolean;
-  /** Exactly one of the two. A prefix lets a replacement be created before the old group goes. */
-  readonly name?: string;
-  readonly namePrefix?: string;
-}
-
-/** What a schedule or another construct may know of a group. */
-export interface GroupInternals {
-  readonly kind: 'managed' | 'self-managed';
-  readonly spec: GroupSpec;
-  readonly resource: Resource;
-  /** The same, if the group is a managed one. */
-  readonly managed?: Resource<typeof EksNodeGroup>;
-  readonly launchTemplate: Resource<typeof LaunchTemplate>;
-}
 
 export function resolveGroupSpec(checks: Checks, props: NodeGroupProps, usesWarmPool = false): GroupSpec {
   const { instanceTypes, name } = props;
@@ -69,7 +38,7 @@ export function resolveGroupSpec(checks: Checks, props: NodeGroupProps, usesWarm
     maxPodsWithPrefixes: () => maxPodsWithPrefixes(instanceTypes),
     usesWarmPool,
   });
-  checkInstances(checks, props, node);
+  checkInstances(checks, context, props, node);
   if (props.maxUnavailable !== undefined && props.maxUnavailablePercentage !== undefined) {
     checks.refuse(
       `maxUnavailable (${props.maxUnavailable}) and maxUnavailablePercentage (${props.maxUnavailablePercentage}) both limit an update. Keep one.`,
@@ -85,7 +54,11 @@ export function resolveGroupSpec(checks: Checks, props: NodeGroupProps, usesWarm
       `name (${show(name)}) is fixed, so edits that replace the group will be refused: two of one name cannot exist. Leave it out of a new group to allow them.`,
     );
   }
-  noteKeyGrant(checks, node);
+  checks.require(
+    props.createKeyGrant === undefined || node.volumes.some(({ kmsKeyArn }) => kmsKeyArn),
+    () =>
+      `createKeyGrant (${props.createKeyGrant}) has no effect without a kmsKeyArn in disk or extraVolumes. Remove it.`,
+  );
   const namePrefix = name ? undefined : derivedPrefix(checks.scope, LONGEST_NAME_PREFIX);
   return {
     construct: checks.scope,
@@ -96,13 +69,15 @@ export function resolveGroupSpec(checks: Checks, props: NodeGroupProps, usesWarm
     variant: variantFor(checks, node, hardware),
     sizes,
     isSpot: props.capacityType === 'spot',
+    createsKeyGrants: props.createKeyGrant ?? true,
     name,
     namePrefix,
   };
 }
 
 /** Puts a group in the cluster's order, and among the capacity that can run its pods. */
-export function enrolGroup(checks: Checks, { kind, spec, resource }: GroupInternals, after: Dependency[]): void {
+export function enrolGroup(checks: Checks, group: GroupInternals, after: Dependency[]): void {
+  const { kind, spec, resource } = group;
   const { context, node, sizes, hardware } = spec;
   const { isWindows } = node.os;
   const labels = {
@@ -127,13 +102,26 @@ export function enrolGroup(checks: Checks, { kind, spec, resource }: GroupIntern
   });
   recordSettingsAfter(checks.scope, resource);
   context.roster.join(resource, { stage: 'compute', after });
+  if (spec.createsKeyGrants) {
+    resource.dependOn(...createKeyGrants(spec, after));
+  }
+  checkOfferings(group);
+  const admits = (pod: Pod): boolean => !isWindows && fitsNodes(pod, labels, node.boot.taints);
+  const start = known(sizes.start) ?? Infinity;
+  let allocatable: Room | undefined;
   context.state.compute.add({
     construct: checks.scope,
     kind: 'group',
     resource,
     isWindows,
     pinnedSize: sizes.isOwned && equal(sizes.min, sizes.max) !== true ? sizes.start : undefined,
-    nodesFor: (pod) => (!isWindows && fitsNodes(pod, labels, node.boot.taints) ? (known(sizes.start) ?? Infinity) : 0),
+    admits,
+    nodesFor: (pod) => (admits(pod) ? start : 0),
+    room: {
+      types: spec.instanceTypes,
+      sizes: { start, max: sizes.isOwned ? start : (known(sizes.max) ?? Infinity) },
+      allocatable: () => (allocatable ??= allocatableOf(spec)),
+    },
   });
 }
 
@@ -143,8 +131,17 @@ export function singleInstanceType({ instanceTypes }: GroupSpec): string {
 }
 
 /** Refuses instance types and ways of buying them that cannot serve the nodes' options. */
-function checkInstances(checks: Checks, { instanceTypes, capacityType }: NodeGroupProps, node: NodeSpec): void {
+function checkInstances(
+  checks: Checks,
+  context: ClusterContext,
+  { instanceTypes, capacityType }: NodeGroupProps,
+  node: NodeSpec,
+): void {
   const { boot, capacityReservation } = node;
+  for (const need of [...typeNeeds(context, node), ...(capacityType === 'spot' ? [SPOT_NEED] : [])]) {
+    requireOfEvery(checks, need, instanceTypes);
+  }
+  checkDiskReservation(checks, node);
   checks.require(
     or(not(boot.isIpv6), areAllNitro(instanceTypes)),
     () =>

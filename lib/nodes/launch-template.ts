@@ -10,7 +10,7 @@ import { atMost } from '../core/logic';
 import { derivedName, derivedPrefix } from '../core/names';
 import type { Resource } from '../core/resource';
 import { isToken } from '../core/tokens';
-import type { GroupSpec } from './group-spec';
+import type { GroupSpec } from './group';
 import type { ResolvedImage } from './image-lookup';
 import { type NodeSpec, USER_DATA_LIMIT_BYTES } from './node-spec';
 

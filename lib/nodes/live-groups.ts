@@ -10,7 +10,7 @@ import { LiveCluster, isKnownAtPlan } from '../context/live-cluster';
 import { createLocal } from '../core/blocks';
 import { type Expression, deferred, hcl, source } from '../core/expression';
 import { ownershipTagKey } from './autoscaler-tags';
-import type { GroupInternals, GroupSpec } from './group-spec';
+import type { GroupInternals, GroupSpec } from './group';
 
 /** What a group's name is known by at synth: all of it, or its prefix. */
 export function stemOf({ name, namePrefix }: GroupSpec): string {

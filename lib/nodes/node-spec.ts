@@ -1,4 +1,3 @@
-import { Annotations } from 'cdktf';
 import type { ClusterContext } from '../context/context';
 import type { Tags } from '../core/aws';
 import { type Checks, show } from '../core/checks';
@@ -108,15 +107,6 @@ export function checkSingleZone(checks: Checks, { efaInterfaces, capacityReserva
     checks.require(
       atMost(lengthOf(subnetIds), 1),
       () => `${prop} works within one zone. State subnetIds with a single subnet.`,
-    );
-  }
-}
-
-/** Synth cannot see a key's policy, and a key that refuses Auto Scaling ends each instance as it starts. */
-export function noteKeyGrant(checks: Checks, { volumes }: NodeSpec): void {
-  if (volumes.some(({ kmsKeyArn }) => kmsKeyArn)) {
-    Annotations.of(checks.scope).addInfo(
-      'The policy of kmsKeyArn must allow the role AWSServiceRoleForAutoScaling kms:Encrypt, kms:Decrypt, kms:ReEncrypt*, kms:GenerateDataKey*, kms:DescribeKey and kms:CreateGrant.',
     );
   }
 }

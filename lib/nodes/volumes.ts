@@ -27,7 +27,7 @@ export interface VolumeOptions {
   readonly throughputMiBps?: number;
 
   /**
-   * Your KMS key. For node groups, its policy must let the role AWSServiceRoleForAutoScaling use it and create grants.
+   * Your KMS key. Node groups get a grant on it, and Karpenter's role may use it.
    * @default - the account's default key for EBS; for an extra volume, the key of `disk`
    */
   readonly kmsKeyArn?: string;
@@ -55,6 +55,17 @@ const IOPS_LIMITS = {
   gp3: { least: 3000, most: 80_000, perGiB: 500 },
   io1: { least: 100, most: 64_000, perGiB: 50 },
   io2: { least: 100, most: 256_000, perGiB: 1000 },
+};
+
+/** In GiB. Source: EC2's API reference, LaunchTemplateEbsBlockDeviceRequest. Karpenter's raw fields take the last three. */
+const SIZE_LIMITS = {
+  gp3: [1, 65_536],
+  gp2: [1, 16_384],
+  io1: [4, 16_384],
+  io2: [4, 65_536],
+  st1: [125, 16_384],
+  sc1: [125, 16_384],
+  standard: [1, 1024],
 };
 
 export const volumeSize = integer(1, 65_536);
@@ -104,7 +115,13 @@ export function resolveVolumes(checks: Checks, os: OsFamily, props: VolumeProps,
         `${path}.deviceName (${show(volume.deviceName)}) is taken by another volume of these nodes. Choose a later letter.`,
       );
     }
-    checkPerformance(checks, path, volume);
+    const size = volume.purpose === 'data' ? 'diskSizeGiB' : `${path}.sizeGiB`;
+    checkVolume(checks, volume, {
+      size,
+      type: `${path}.type`,
+      iops: `${path}.iops`,
+      throughput: `${path}.throughputMiBps`,
+    });
     volumes.push(volume);
   };
   add('disk', { ...defaults, ...disk, deviceName, sizeGiB, purpose: 'data', isRoot: !os.systemVolume });
@@ -114,26 +131,44 @@ export function resolveVolumes(checks: Checks, os: OsFamily, props: VolumeProps,
   return volumes;
 }
 
-function checkPerformance(checks: Checks, path: string, { type, iops, throughputMiBps, sizeGiB }: Volume): void {
+export interface VolumeFigures extends Pick<VolumeOptions, 'iops' | 'throughputMiBps'> {
+  readonly type: keyof typeof SIZE_LIMITS;
+  /** Absent where a snapshot decides it. */
+  readonly sizeGiB?: number;
+}
+
+/** Refuses what EBS does not make of the volume's type. `props` names the figures for messages. */
+export function checkVolume(
+  checks: Checks,
+  { type, iops, throughputMiBps, sizeGiB }: VolumeFigures,
+  props: Record<'size' | 'type' | 'iops' | 'throughput', string>,
+): void {
   const times = (value: number, factor: number): number =>
     isToken(value) ? hcl`(${value} * ${factor})`.number : value * factor;
+  const [smallest, largest] = SIZE_LIMITS[type];
+  // The reader has held the size to gp3's limits.
+  checks.require(
+    sizeGiB === undefined || type === 'gp3' || and(atMost(smallest, sizeGiB), atMost(sizeGiB, largest)),
+    () => `${props.size} (${sizeGiB}) must be from ${smallest} to ${largest} GiB for ${type}. Change it, or use gp3.`,
+  );
   if (iops === undefined) {
-    checks.require(!type.startsWith('io'), () => `${path}.type (${show(type)}) needs iops. State them.`);
-  } else if (type === 'gp2') {
-    checks.refuse(`${path}.iops (${iops}) cannot be set for gp2. Use gp3.`);
-  } else {
+    checks.require(!type.startsWith('io'), () => `${props.type} (${show(type)}) needs iops. State them.`);
+  } else if (type === 'gp3' || type === 'io1' || type === 'io2') {
     const { least, most, perGiB } = IOPS_LIMITS[type];
+    const suitsSize = iops === least || sizeGiB === undefined || atMost(iops, times(sizeGiB, perGiB));
     checks.require(
-      and(atMost(least, iops), atMost(iops, most), iops === least || atMost(iops, times(sizeGiB, perGiB))),
+      and(atMost(least, iops), atMost(iops, most), suitsSize),
       () =>
-        `${path}.iops (${iops}) must be from ${least} to ${most} for ${type}, and at most ${perGiB} for each of its ${sizeGiB} GiB.`,
+        `${props.iops} (${iops}) must be from ${least} to ${most} for ${type}, and at most ${perGiB} for each of its ${sizeGiB ?? "snapshot's"} GiB.`,
     );
+  } else {
+    checks.refuse(`${props.iops} (${iops}) cannot be set for ${type}. Use gp3.`);
   }
   if (throughputMiBps !== undefined) {
     checks.require(
       type === 'gp3' && atMost(times(throughputMiBps, 4), iops ?? IOPS_LIMITS.gp3.least),
       () =>
-        `${path}.throughputMiBps (${throughputMiBps}) needs the type gp3, with 4 iops for each MiB/s. Change type or iops.`,
+        `${props.throughput} (${throughputMiBps}) needs the type gp3, with 4 iops for each MiB/s. Change type or iops.`,
     );
   }
 }

@@ -30,7 +30,7 @@ export const SAMPLES: Record<string, Sample> = {
       maxSize: 6,
       os: eks.OperatingSystem.amazonLinux2023({ scripts: [`#!/bin/bash\n# ${text}\n`] }),
       labels: { team: 'platform' },
-      kubelet: { maxPods: 50 },
+      kubelet: { maxPods: 25 },
       disk: { type: 'gp3' },
       tags: { note: text },
     }),

@@ -167,8 +167,19 @@ describe.each(BOTH_KINDS)('a %s group', (kind) => {
     expect(String(resource.lifecycle.ignore_changes)).not.toContain('desired');
   });
 
-  it("says what a key's policy must allow", () => {
-    expect(declared(kind, { disk: { kmsKeyArn: KEY_ARN } }).notes).toMatch(/AWSServiceRoleForAutoScaling.*CreateGrant/);
+  it('waits for one grant on each key of its volumes, unless the policy admits Auto Scaling', () => {
+    const otherKey = KEY_ARN.replace('1234abcd', '5678abcd');
+    const extraVolumes = [
+      { deviceName: '/dev/xvdf', sizeGiB: 10 },
+      { deviceName: '/dev/xvdg', sizeGiB: 10, kmsKeyArn: otherKey },
+    ];
+    const props = { disk: { kmsKeyArn: KEY_ARN }, extraVolumes };
+    const { json, resource } = declared(kind, props);
+    const grants = all(json, 'aws_kms_grant');
+    expect(grants.map(({ key_id }) => key_id).sort()).toEqual([KEY_ARN, otherKey]);
+    expect(resource.depends_on).toEqual(expect.arrayContaining(grants.map(({ address }) => address)));
+    const without = declared(kind, { ...props, createKeyGrant: false }).json;
+    expect(JSON.stringify(without)).not.toMatch(/aws_kms_grant|service-linked-role/);
   });
 
   it('launches one instance type into a Capacity Block', () => {

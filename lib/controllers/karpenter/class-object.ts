@@ -8,6 +8,7 @@ import { isToken } from '../../core/tokens';
 import type { ResolvedImage } from '../../nodes/image-lookup';
 import type { MachineOptions } from '../../nodes/node-options';
 import { type NodeSpec, checkSingleZone } from '../../nodes/node-spec';
+import { checkDiskReservation } from '../../nodes/type-needs';
 import { kubeletConfiguration } from '../../os/kubelet';
 import { LARGEST_VOLUME_GIB, MOST_TERMS, strictId } from './class-spec';
 import type { Dialect } from './version';
@@ -49,6 +50,7 @@ export function checkMachine(checks: Checks, dialect: Dialect, options: MachineO
     );
   }
   checkSingleZone(checks, node);
+  checkDiskReservation(checks, node);
   if (capacityReservation) {
     strictId('cr')(capacityReservation.id, 'capacityReservation.id', checks);
     dialect.require(checks, 6, `capacityReservation (${show(capacityReservation.id)})`);

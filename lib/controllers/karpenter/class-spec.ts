@@ -17,7 +17,9 @@ import {
   text,
 } from '../../core/readers';
 import { known } from '../../core/tokens';
+import { GIBIBYTE, amountOf } from '../../kubernetes/quantities';
 import { USER_DATA_LIMIT_BYTES } from '../../nodes/node-spec';
+import { type VolumeFigures, checkVolume } from '../../nodes/volumes';
 import type { Dialect } from './version';
 
 export const MOST_TERMS = 30;
@@ -117,6 +119,18 @@ const volumeSize = where(
   `be at most ${LARGEST_VOLUME_GIB}Gi, and is safest written in Gi`,
 );
 
+function withinEbsLimits(ebs: DataMap, path: string, checks: Checks): DataMap {
+  const bytes = amountOf(ebs.volumeSize);
+  const sizeGiB = bytes && Math.ceil(bytes / GIBIBYTE);
+  const figures = { type: ebs.volumeType, iops: ebs.iops, throughputMiBps: ebs.throughput, sizeGiB } as VolumeFigures;
+  const [size, type, iops, throughput] = words('volumeSize volumeType iops throughput').map((key) => `${path}.${key}`);
+  // With no type, the image decides.
+  if (figures.type) {
+    checkVolume(checks, figures, { size, type, iops, throughput });
+  }
+  return ebs;
+}
+
 function blockDevices(dialect: Dialect): Reader<DataMap[]> {
   const ebs = dialect.map({
     deleteOnTermination: condition,
@@ -133,7 +147,13 @@ function blockDevices(dialect: Dialect): Reader<DataMap[]> {
     'snapshotID' in read || ('volumeSize' in read && !('volumeInitializationRate' in read));
   const device = dialect.map({
     deviceName: required(text()),
-    ebs: required(where(ebs, isComplete, 'have snapshotID, or volumeSize and no volumeInitializationRate')),
+    ebs: required(
+      where(
+        refined(ebs, withinEbsLimits),
+        isComplete,
+        'have snapshotID, or volumeSize and no volumeInitializationRate',
+      ),
+    ),
     rootVolume: flag,
   });
   const hasOneRoot = (list: DataMap[]): boolean => list.filter(({ rootVolume }) => rootVolume).length <= 1;

@@ -2,7 +2,7 @@ import { type Checks, show } from '../../core/checks';
 import { libraries } from '../../core/libraries';
 import { type Reader, choice, listOf, refined, required, scalar, struct, text } from '../../core/readers';
 import { isToken } from '../../core/tokens';
-import { durationOrNever, hoursAndMinutes } from './durations';
+import { budgetDuration, durationOrNever } from './durations';
 import type { Dialect } from './version';
 
 /** A limit on how many of a pool's nodes Karpenter may disrupt at once. Of those that apply, the strictest wins. */
@@ -104,7 +104,7 @@ export function disruption(dialect: Dialect): Reader<Disruption> {
     ),
     reasons: refined(listOf(reason, { min: 1 }), (reasons) => [...new Set(reasons)]),
     schedule,
-    duration: hoursAndMinutes,
+    duration: budgetDuration,
   });
   return struct<Disruption>({
     consolidationPolicy: refined(

@@ -24,7 +24,7 @@ import { instanceType } from '../../nodes/instance-types';
 import { NODE_FIELDS, type NodeOptions } from '../../nodes/node-options';
 import { classSpec, useProp } from './class-spec';
 import { type Disruption, disruption } from './disruption';
-import { duration, durationOrNever } from './durations';
+import { duration, lifetime } from './durations';
 import { karpenterProp, poolOrClassName } from './installation';
 import type { Karpenter } from './karpenter';
 import { KarpenterNodeClass, instanceProfileName } from './node-class';
@@ -188,7 +188,7 @@ function specFields(dialect: Dialect): Fields<SpecProps> {
     requirements: requirements(dialect),
     taints,
     startupTaints: taints,
-    expireAfter: durationOrNever,
+    expireAfter: lifetime,
     // It sets how long a destroy waits.
     terminationGracePeriod: literal(duration),
   };

@@ -1,4 +1,5 @@
 // An edit for every row of the edit table.
+import { KmsKey } from '@cdktf/provider-aws/lib/kms-key';
 import { AwsProvider } from '@cdktf/provider-aws/lib/provider';
 import { HelmProvider } from '@cdktf/provider-helm/lib/provider';
 import { DataResource, type TerraformStack } from 'cdktf';
@@ -40,6 +41,8 @@ const MACHINE: Subject['samples'] = {
   tags,
 };
 
+const withEfa = { ...oneZone, instanceTypes: ['m6id.32xlarge'] };
+
 const NODE: Subject['samples'] = { ...MACHINE, labels: { labels: { edited: 'yes' } }, taints: { taints } };
 
 const GROUP: Subject['samples'] = {
@@ -54,6 +57,11 @@ const GROUP: Subject['samples'] = {
   maxUnavailable: { maxUnavailable: 2 },
   maxUnavailablePercentage: { maxUnavailablePercentage: 50 },
   nodeRepair: { nodeRepair: true },
+  efaInterfaces: [withEfa, { ...withEfa, efaInterfaces: 1 }],
+  createKeyGrant: ({ once }) => {
+    const disk = { kmsKeyArn: once('Key', (stack, id) => new KmsKey(stack, id)).arn };
+    return [{ disk, createKeyGrant: false }, { disk }];
+  },
   dependsOn,
 };
 

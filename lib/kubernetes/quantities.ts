@@ -1,0 +1,14 @@
+export const MEBIBYTE = 2 ** 20;
+export const GIBIBYTE = 2 ** 30;
+
+const PREFIXES = 'KMGTPE';
+
+/** A quantity such as `250m` or `1.5Gi`, in cores or bytes. Undefined for anything else, such as a token or a share. */
+export function amountOf(quantity: unknown): number | undefined {
+  const [, digits, prefix, binary] = /^(\d+(?:\.\d+)?)(?:([mkKMGTPE])(i)?)?$/.exec(String(quantity)) ?? [];
+  if (digits === undefined) {
+    return undefined;
+  }
+  const power = prefix === undefined ? 0 : PREFIXES.indexOf(prefix.toUpperCase()) + 1;
+  return prefix === 'm' ? Number(digits) / 1000 : Number(digits) * (binary ? 1024 : 1000) ** power;
+}

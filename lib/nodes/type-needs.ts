@@ -1,0 +1,194 @@
+// What node options ask of an instance type. Groups and pools hold their types to the same needs.
+import type { EksAddon } from '@cdktf/provider-aws/lib/eks-addon';
+import { VPC_CNI } from '../addons/addon-catalog';
+import type { ClusterContext } from '../context/context';
+import type { Checks } from '../core/checks';
+import { type Condition, hcl, resolved } from '../core/expression';
+import { and, atMost, joined, not, or } from '../core/logic';
+import { resourcesUnder } from '../core/resource';
+import { holdsToken, isToken } from '../core/tokens';
+import { GIBIBYTE, MEBIBYTE, amountOf } from '../kubernetes/quantities';
+import type { KubeletSettings } from '../os/kubelet-settings';
+import { type InstanceFacts, instanceFacts, knownFamilies, typesOfFamily } from './instance-facts';
+import type { NodeSpec } from './node-spec';
+
+/** A figure that a type must reach. */
+export interface TypeNeed {
+  /** May be a token. */
+  readonly least: number;
+  figureOf(type: InstanceFacts): number;
+  /** The prop and its value, as the start of a sentence that ends with `lack`. */
+  readonly ask: string;
+  /** Completes "m7i.large ...". */
+  lack(type: InstanceFacts): string;
+  readonly remedy: string;
+  /** Where the need does not apply. */
+  readonly unless?: Condition;
+  /** Whether a sound program could fall short of it too. */
+  readonly isDoubtful?: boolean;
+  /** Whether Karpenter knows of it, and so passes over the types that fall short. */
+  readonly isKnownToKarpenter?: boolean;
+}
+
+/** Pods on the host's network take no address. The images count on two, and a busy node may have a dozen. */
+const FURTHER_HOST_PODS = 10;
+
+export function typeNeeds(context: ClusterContext, node: NodeSpec): TypeNeed[] {
+  const { kubelet } = node.boot;
+  return [
+    efaNeed(node),
+    reservationNeed(kubelet, 'memory'),
+    reservationNeed(kubelet, 'cpu'),
+    addressNeed(context, node),
+    prefixNeed(context),
+  ].filter((need) => need !== undefined);
+}
+
+function efaNeed({ efaInterfaces }: NodeSpec): TypeNeed | undefined {
+  return efaInterfaces === undefined
+    ? undefined
+    : {
+        least: efaInterfaces,
+        figureOf: (type) => type.efaInterfaces,
+        ask: `efaInterfaces (${efaInterfaces}) is more than the instance types take`,
+        lack: (type) => (type.efaInterfaces > 0 ? `takes ${type.efaInterfaces}` : 'has no EFA'),
+        remedy: 'Lower or remove it, or choose a type with EFA, such as c6in.32xlarge.',
+        isKnownToKarpenter: true,
+      };
+}
+
+/** What the kubelet's settings keep from pods, as far as synth knows it, and those settings for a message. */
+export function statedReservation(
+  { kubeReserved, systemReserved, evictionHard }: KubeletSettings,
+  resource: 'cpu' | 'memory' | 'ephemeral-storage',
+): { amount: number; shown: string } {
+  const signal = { cpu: '', memory: 'memory.available', 'ephemeral-storage': 'nodefs.available' }[resource];
+  const parts = [
+    [`kubeReserved.${resource}`, kubeReserved?.[resource]],
+    [`systemReserved.${resource}`, systemReserved?.[resource]],
+    [`evictionHard["${signal}"]`, evictionHard?.[signal]],
+  ].filter(([, quantity]) => amountOf(quantity));
+  return {
+    amount: parts.reduce((sum, [, quantity]) => sum + (amountOf(quantity) ?? 0), 0),
+    shown: parts.map(([prop, quantity]) => `kubelet.${prop} ("${quantity}")`).join(' with '),
+  };
+}
+
+function reservationNeed(kubelet: KubeletSettings, resource: 'cpu' | 'memory'): TypeNeed | undefined {
+  const { amount, shown } = statedReservation(kubelet, resource);
+  const isCpu = resource === 'cpu';
+  return amount === 0
+    ? undefined
+    : {
+        // In millicores or MiB, of which pods need at least one.
+        least: Math.floor(isCpu ? amount * 1000 : amount / MEBIBYTE) + 1,
+        figureOf: (type) => (isCpu ? type.vcpu * 1000 : type.memoryMiB),
+        ask: `${shown} leaves pods no ${isCpu ? 'CPU' : 'memory'}`,
+        lack: (type) => (isCpu ? `has ${type.vcpu} vCPUs` : `has ${type.memoryMiB / 1024} GiB`),
+        remedy: `Reserve less${isCpu ? ', as in "250m"' : ''}, or choose larger types.`,
+        isKnownToKarpenter: true,
+      };
+}
+
+/** Refuses a reservation that takes the whole of the volume that holds pods' data. */
+export function checkDiskReservation(checks: Checks, { boot, volumes }: NodeSpec): void {
+  const { amount, shown } = statedReservation(boot.kubelet, 'ephemeral-storage');
+  const disk = volumes.find(({ purpose }) => purpose === 'data');
+  if (disk && amount > 0 && !boot.instanceStoreRaid) {
+    checks.require(
+      not(atMost(disk.sizeGiB, amount / GIBIBYTE)),
+      () => `${shown} leaves pods nothing of diskSizeGiB (${disk.sizeGiB}). Reserve less, or raise that.`,
+    );
+  }
+}
+
+function addressNeed(context: ClusterContext, { boot, os }: NodeSpec): TypeNeed | undefined {
+  const { maxPods } = boot.kubelet;
+  const { hasPrefixDelegation, isExisting } = context.facts;
+  if (maxPods === undefined || os.isWindows || !(isExisting || takesAddressesFromInterfaces(context))) {
+    return undefined;
+  }
+  const podsOf = ({ isNitro, interfaces, addressesPerInterface, podsByInterfaces }: InstanceFacts): number =>
+    hasPrefixDelegation && isNitro ? interfaces * (addressesPerInterface - 1) * 16 + 2 : podsByInterfaces;
+  const prefixProp = isExisting ? "the cluster's prefixDelegation" : 'coreAddons.vpcCni.prefixDelegation';
+  return {
+    least: maxPods,
+    figureOf: (type) => podsOf(type) + FURTHER_HOST_PODS,
+    ask: `kubelet.maxPods (${maxPods}) lets pods onto nodes where the VPC CNI has no address for them`,
+    lack: (type) => `has addresses for ${podsOf(type)} pods`,
+    remedy: hasPrefixDelegation
+      ? 'Lower it, or choose other types.'
+      : `Lower it, choose larger types, or set ${prefixProp} to true.`,
+    unless: !hasPrefixDelegation && boot.isIpv6,
+    // Synth cannot see which CNI an existing cluster has.
+    isDoubtful: isExisting,
+  };
+}
+
+/** Whether the cluster brings the VPC CNI, and without security groups for pods, whose interfaces come on top. */
+function takesAddressesFromInterfaces({ state }: ClusterContext): boolean {
+  const holder = state.holderOf(`add-on ${VPC_CNI}`);
+  if (holder?.node.scope !== state.construct) {
+    return false;
+  }
+  const addon = resourcesUnder(holder).find(({ type }) => type === 'aws_eks_addon')?.element as EksAddon | undefined;
+  const configuration = resolved(holder, addon?.configurationValuesInput ?? '');
+  return !/ENABLE_POD_ENI|\b(var|local)\./.test(configuration);
+}
+
+function prefixNeed({ facts, state }: ClusterContext): TypeNeed | undefined {
+  // IPv6 has a refusal of its own.
+  return !facts.hasPrefixDelegation || state.isIpv6 === true
+    ? undefined
+    : {
+        least: 1,
+        figureOf: ({ isNitro }) => Number(isNitro),
+        ask: "The cluster's prefixDelegation does not reach types from before Nitro",
+        lack: ({ podsByInterfaces }) => `falls back to single addresses, and so to ${podsByInterfaces} pods`,
+        remedy: 'Choose a newer generation.',
+        isDoubtful: true,
+      };
+}
+
+export function isMetBy(need: TypeNeed, type: InstanceFacts): Condition {
+  return or(need.unless ?? false, atMost(need.least, need.figureOf(type)));
+}
+
+/** The message for some types that fall short of a need. */
+export function shortfall(need: TypeNeed, types: readonly InstanceFacts[]): string {
+  const shown = types.slice(0, 3).map((type) => `${type.name} ${need.lack(type)}`);
+  return `${need.ask}: ${shown.join(', ')}${types.length > 3 ? `, and ${types.length - 3} more` : ''}. ${need.remedy}`;
+}
+
+/** Holds every one of the types that the table knows to a need. Only a known shortfall is warned of. */
+export function requireOfEvery(checks: Checks, need: TypeNeed, types: string[]): void {
+  if (holdsToken(types) && !need.isDoubtful) {
+    const short = knownFamilies()
+      .flatMap(typesOfFamily)
+      .filter((type) => isToken(need.least) || need.figureOf(type) < need.least);
+    const figures = Object.fromEntries(short.map((type) => [type.name, need.figureOf(type)]));
+    const isMet = hcl`alltrue([for type in ${types} : lookup(${figures}, type, ${need.least}) >= ${need.least}])`;
+    checks.require(
+      or(need.unless ?? false, short.length === 0 || isMet),
+      () => `${need.ask}: instanceTypes is ${joined(', ', types)}. ${need.remedy}`,
+    );
+    return;
+  }
+  const short = types.flatMap((type) => instanceFacts(type) ?? []).filter((type) => isMetBy(need, type) !== true);
+  const isMet = and(...short.map((type) => isMetBy(need, type)));
+  if (!need.isDoubtful) {
+    checks.require(isMet, () => shortfall(need, short));
+  } else if (isMet === false) {
+    checks.warn(shortfall(need, short));
+  }
+}
+
+/** For nodes that are to be spot. AWS may add a type to the spot market, so it is only a warning. */
+export const SPOT_NEED: TypeNeed = {
+  least: 1,
+  figureOf: ({ hasSpot }) => Number(hasSpot),
+  ask: 'Spot capacity is asked for, which EC2 does not sell of every type',
+  lack: () => 'has none',
+  remedy: 'Choose other types, or on-demand.',
+  isDoubtful: true,
+};
