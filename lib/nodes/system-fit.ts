@@ -1,8 +1,12 @@
 // What an operating system can say only once it is told of the machine and the image.
 import type { Checks } from '../core/checks';
-import { isToken } from '../core/tokens';
+import { isToken, known } from '../core/tokens';
 import { instanceFacts } from './instance-facts';
 import type { NodeSpec } from './node-spec';
+
+/** The shares of a node's memory that may be reserved for our number of pods, and without a warning for the user's. */
+const DEFAULT_SHARE = 0.25;
+const STARVING_SHARE = 0.5;
 
 /**
  * Checks the nodes' settings against their release, and lowers our `maxPods` where the system would reserve too much
@@ -13,17 +17,26 @@ export function fittedToSystem(checks: Checks, node: NodeSpec, types: string[] =
   if (image.kind !== 'latest') {
     os.checkRelease?.(checks, boot, image.kind === 'release' ? image.value : undefined);
   }
-  const { defaultMaxPods } = boot;
-  if (!os.podsWithin || defaultMaxPods === undefined || types.length === 0 || isToken(types)) {
+  if (!os.podsWithin || types.length === 0 || isToken(types)) {
     return node;
   }
-  const limits = types.map((type) => {
-    const facts = instanceFacts(type);
-    const affordable = facts && os.podsWithin?.(facts.memoryMiB, boot);
-    // Never fewer than it would take without prefixes.
-    return facts && affordable !== undefined ? Math.max(affordable, facts.podsByInterfaces) : defaultMaxPods;
-  });
-  const maxPods = decides(...limits);
+  const mostPods = (share: number): number =>
+    decides(
+      ...types.map(instanceFacts).map((type) => {
+        const covered = type && os.podsWithin?.(type.memoryMiB * share, boot);
+        // Never fewer than it would take without prefixes.
+        return type && covered !== undefined ? Math.max(covered, type.podsByInterfaces) : Infinity;
+      }),
+    );
+  const { defaultMaxPods = 0, kubelet } = boot;
+  const maxPods = mostPods(DEFAULT_SHARE);
+  if ((known(kubelet.maxPods) ?? 0) > mostPods(STARVING_SHARE)) {
+    checks.warn(
+      `kubelet.maxPods (${kubelet.maxPods}) makes ${os.name} reserve over half of a node's memory. Lower it to ${maxPods}, state kubelet.kubeReserved.memory, or choose larger instanceTypes.`,
+    );
+  }
   // As a stated one, which also overrides what EKS gives a managed group.
-  return maxPods < defaultMaxPods ? { ...node, boot: { ...boot, kubelet: { ...boot.kubelet, maxPods } } } : node;
+  return kubelet.maxPods === undefined && maxPods < defaultMaxPods
+    ? { ...node, boot: { ...boot, kubelet: { ...kubelet, maxPods } } }
+    : node;
 }

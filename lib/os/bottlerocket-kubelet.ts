@@ -22,7 +22,6 @@ const FIRST_RELEASE_WITH_PID = '1.50.0';
 
 /** Unless `kube-reserved` states its memory, Bottlerocket sets this much aside for `max-pods`, used or not. */
 const RESERVED_MIB = { base: 255, forEachPod: 11 };
-const MOST_RESERVED_SHARE = 0.25;
 
 function rawSource({ kubernetes }: DataMap): KubeletSource {
   return {
@@ -70,10 +69,10 @@ export function checkPidReservations(checks: Checks, { kubelet }: Boot, settings
   }
 }
 
-/** Undefined if the user has decided on the pods or on the reservation. */
+/** Undefined if the reservation is stated, or a raw setting decides on the pods. */
 export function podsWithinMemory(memoryMiB: number, { kubelet }: Boot, settings: DataMap): number | undefined {
   const raw = ['max-pods', 'kube-reserved.memory'].map((path) => valueAt(settings, `kubernetes.${path}`));
-  return [kubelet.maxPods, kubelet.kubeReserved?.memory, ...raw].some((each) => each !== undefined)
+  return [kubelet.kubeReserved?.memory, ...raw].some((each) => each !== undefined)
     ? undefined
-    : Math.floor((memoryMiB * MOST_RESERVED_SHARE - RESERVED_MIB.base) / RESERVED_MIB.forEachPod);
+    : Math.floor((memoryMiB - RESERVED_MIB.base) / RESERVED_MIB.forEachPod);
 }

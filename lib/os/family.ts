@@ -76,7 +76,7 @@ export interface OsFamily {
   check(checks: Checks, boot: Boot): void;
   /** Refuses what a release of the image does not take yet, or warns of it if the release is not known. */
   checkRelease?(checks: Checks, boot: Boot, release?: string): void;
-  /** The most pods that so much memory affords, on a system that sets some aside for each pod that could come. */
+  /** The most pods that a reservation of so much memory covers, on a system that sets some aside for each pod that could come. */
   podsWithin?(memoryMiB: number, boot: Boot): number | undefined;
   /** The prop that would be lost if someone else joined the node, if there is one. */
   propLostWith(joiner: Exclude<Joiner, 'self'>, boot: Boot): string | undefined;

@@ -83,6 +83,17 @@ it.each<[object, string]>([
   expect(warningsOf(props)).toEqual([expect.stringContaining(message)]);
 });
 
+it("warns of a maxPods for which Bottlerocket reserves most of a node's memory", () => {
+  const warningsWith = (type: string, kubelet: object) => {
+    const { group } = fleet({ coreAddons: { vpcCni: { prefixDelegation: true } } });
+    const { node } = group('managed', { os: bottlerocket(), instanceTypes: [type], kubelet });
+    return node.metadata.map(({ data }) => data);
+  };
+  expect(warningsWith('t3.small', { maxPods: 110 })).toEqual([expect.stringMatching(/over half .* Lower it to 23/)]);
+  expect(warningsWith('t3.small', { maxPods: 110, kubeReserved: { memory: '400Mi' } })).toEqual([]);
+  expect(warningsWith('t3.medium', { maxPods: 110 })).toEqual([]);
+});
+
 it.each<[object]>([
   [{ kubelet: { kubeReserved: { memory: '1073741824', cpu: '1.5', pid: '1k' }, systemReserved: { memory: '0' } } }],
   [
