@@ -42,6 +42,7 @@ export interface AccessEntryProps extends ComponentProps {
 
 const POLICIES = { admin: 'AmazonEKSAdminPolicy', edit: 'AmazonEKSEditPolicy', view: 'AmazonEKSViewPolicy' };
 const COMMON_POLICIES = [...Object.values(POLICIES), CLUSTER_ADMIN_POLICY, 'AmazonEKSAdminViewPolicy'];
+const IAM_POLICY = /^((Administrator|PowerUser|ReadOnly|ViewOnly)Access|AmazonEKS(Cluster|Service|WorkerNode)Policy)$/;
 
 const PROPS = struct<AccessEntryProps>({
   ...COMPONENT_FIELDS,
@@ -51,12 +52,17 @@ const PROPS = struct<AccessEntryProps>({
   policyName: refined(
     literal(text({ pattern: /^\w+$/, expected: 'a name such as AmazonEKSAdminViewPolicy', maxLength: 128 })),
     (name, path, checks) => {
+      if (IAM_POLICY.test(name)) {
+        return checks.refuse(
+          `${path} (${show(name)}) is a policy of IAM, not an access policy of EKS. Use access: 'admin', 'edit' or 'view'.`,
+        );
+      }
       const meant = misspelling(name, COMMON_POLICIES);
       return meant ? checks.refuse(`${path} (${show(name)}) is not a policy. Did you mean "${meant}"?`) : name;
     },
   ),
   namespaces: listOf(
-    text({ pattern: /^[a-z0-9][-a-z0-9]*\*?$/, expected: 'a namespace, which may end in *', maxLength: 63 }),
+    text({ pattern: /^[a-z0-9]([-a-z0-9]*[a-z0-9*])?$/, expected: 'a namespace, which may end in *', maxLength: 63 }),
     { min: 1 },
   ),
   kubernetesGroups: listOf(

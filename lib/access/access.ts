@@ -3,16 +3,19 @@ import type { EksAccessEntry, EksAccessEntryConfig } from '@cdktf/provider-aws/l
 import type { EksAccessPolicyAssociation } from '@cdktf/provider-aws/lib/eks-access-policy-association';
 import { Construct } from 'constructs';
 import type { ClusterContext } from '../context/context';
+import { PRINCIPAL } from '../core/arn-kinds';
+import { arnOf } from '../core/arns';
 import { createLocal } from '../core/blocks';
 import { Checks, show } from '../core/checks';
+import { sortedBy } from '../core/data';
 import { type Expression, deferred, hcl, resolved } from '../core/expression';
 import { choose, equal, replaced } from '../core/logic';
 import { childId } from '../core/names';
-import { refined, text } from '../core/readers';
 import type { Dependency, Resource, ResourceOptions } from '../core/resource';
 import { SETTLE } from '../core/settle';
 import { shared } from '../core/shared';
 import { isToken } from '../core/tokens';
+import { ACCESS_ENTRY, claimInAws } from '../core/unique-names';
 import { Role } from '../iam/role';
 
 export const CLUSTER_ADMIN_POLICY = 'AmazonEKSClusterAdminPolicy';
@@ -37,18 +40,7 @@ export interface Grant {
   readonly after?: readonly Dependency[];
 }
 
-export const principalArn = refined(text({ trustTokens: true }), (arn, path, checks) => {
-  if (/^arn:[^:]*:sts:/.test(arn)) {
-    return checks.refuse(
-      `${path} (${show(arn)}) is a session, which EKS refuses. Use its role's ARN, with its path: aws iam get-role prints it.`,
-    );
-  }
-  return isToken(arn) || /^arn:aws[a-z-]*:iam::\d{12}:(root|(role|user)\/\S+)$/.test(arn)
-    ? arn
-    : checks.refuse(
-        `${path} (${show(arn)}) must be the ARN of an IAM role or user, such as arn:PARTITION:iam::123456789012:role/admin.`,
-      );
-});
+export const principalArn = arnOf(PRINCIPAL);
 
 /** IAM tells principals apart by account and name; the path and the letter case do not count. */
 export function canonical(arn: string): string {
@@ -188,6 +180,10 @@ class Principal extends Construct {
       { principalArn: holder.text, type: 'STANDARD', kubernetesGroups },
       { checks, dependsOn: [deployersMarker] },
     );
+    if (!isToken(arn)) {
+      const config = { clusterName: context.facts.name };
+      claimInAws({ resource: this.entry, config, place: context.aws }, ACCESS_ENTRY, canonical(arn));
+    }
   }
 
   public add(arn: string, grant: Grant): Dependency {
@@ -227,9 +223,8 @@ class Principal extends Construct {
  */
 export function namedPrincipals(context: ClusterContext): Expression {
   const list = (): string[] =>
-    [...accessClaims(context)]
+    sortedBy(accessClaims(context), ([key]) => key)
       .filter(([key, claim]) => claim.context === context && claim.type === 'STANDARD' && !key.startsWith('${aws_iam_'))
-      .sort(([left], [right]) => (left < right ? -1 : 1))
       .map(([, claim]) => canonical(claim.principalArn));
   return context.shared('Principals', (id) => createLocal(context.scope, id, deferred(list)));
 }

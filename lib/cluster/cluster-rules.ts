@@ -2,20 +2,29 @@
 import { checkCoreAddons } from '../addons/core-addon-props';
 import { type Checks, show } from '../core/checks';
 import { allMatch, and, matches, oneOf, stringOf } from '../core/logic';
-import { overlap } from '../core/subnets';
+import { PRIVATE_OR_SHARED_RANGE, PRIVATE_RANGE, RESERVED_RANGE, areApart } from '../core/ranges';
 import { isToken } from '../core/tokens';
-import { OLDEST_MINOR_IN_STANDARD_SUPPORT, isAtLeast, warnIfUnsupported } from '../kubernetes/version';
+import {
+  OLDEST_MINOR_IN_STANDARD_SUPPORT,
+  isAtLeast,
+  warnIfUnsupported,
+  warnOfExtendedSupport,
+} from '../kubernetes/version';
 import type { ClusterProps } from './cluster-props';
-import { checkNetwork } from './network-rules';
+import { checkNetwork, rangesBesideVpc } from './network-rules';
 
 const RETENTION_DAYS = '0 1 3 5 7 14 30 60 90 120 150 180 365 400 545 731 1096 1827 2192 2557 2922 3288 3653'.split(
   ' ',
 );
-const PRIVATE_RANGE = /^(10\.|192\.168\.|172\.(1[6-9]|2\d|3[01])\.|100\.(6[4-9]|[7-9]\d|1[01]\d|12[0-7])\.)/;
+/** Unique local, link-local and loopback addresses. */
+const LOCAL_IPV6_RANGE = /^([fF]([cCdD][0-9a-fA-F]|[eE][89abAB])[0-9a-fA-F]:|::1\/)/;
 
 export function checkCluster(checks: Checks, props: ClusterProps): void {
   const { version, logRetentionDays, supportPolicy, autoMode, coreAddons = {} } = props;
   warnIfUnsupported(checks, version);
+  if (supportPolicy === undefined) {
+    warnOfExtendedSupport(checks, version);
+  }
   checkEndpoints(checks, props);
   checkRanges(checks, props);
   checkNetwork(checks, props);
@@ -61,10 +70,7 @@ function checkEndpoints(checks: Checks, props: ClusterProps): void {
       () =>
         'publicAccessCidrs with privateAccess (false) would keep nodes from the API server. Turn privateAccess on, or set publicAccessCidrsIncludeNodes if the ranges hold their egress addresses.',
     );
-    checks.require(
-      allMatch(publicAccessCidrs, PRIVATE_RANGE, false),
-      () => 'publicAccessCidrs holds a private range, which EKS refuses. Move it to privateAccessCidrs.',
-    );
+    checkPublicRanges(checks, publicAccessCidrs, props.ipFamily);
   }
   if (props.hybridNodes && publicAccess && privateAccess) {
     checks.warn(
@@ -73,7 +79,23 @@ function checkEndpoints(checks: Checks, props: ClusterProps): void {
   }
 }
 
-function checkRanges(checks: Checks, { ipFamily, serviceCidr, hybridNodes }: ClusterProps): void {
+function checkPublicRanges(checks: Checks, ranges: string[], ipFamily = 'ipv4'): void {
+  const refuse = (pattern: RegExp, problem: string): void =>
+    checks.require(allMatch(ranges, pattern, false), () => {
+      const found = ranges.filter((range) => !isToken(range) && pattern.test(range));
+      return `publicAccessCidrs${found.length > 0 ? ` (${found.map(show).join(', ')})` : ''} holds ${problem}`;
+    });
+  refuse(PRIVATE_OR_SHARED_RANGE, 'a private range, which EKS refuses. Move it to privateAccessCidrs.');
+  refuse(RESERVED_RANGE, 'a reserved range, which EKS refuses. Use the public address that your calls come from.');
+  if (ipFamily === 'ipv4') {
+    refuse(/:/, 'an IPv6 range, but the endpoint of a cluster with ipFamily "ipv4" has no IPv6 address. Remove it.');
+  } else {
+    refuse(LOCAL_IPV6_RANGE, 'a local IPv6 range, from which no call reaches the public endpoint. Remove it.');
+  }
+}
+
+function checkRanges(checks: Checks, props: ClusterProps): void {
+  const { ipFamily, serviceCidr, hybridNodes } = props;
   if (ipFamily === 'ipv6' && (serviceCidr || hybridNodes)) {
     checks.refuse(
       `${serviceCidr ? `serviceCidr (${show(serviceCidr)})` : 'hybridNodes'} cannot be used with ipFamily ("ipv6"). Remove it.`,
@@ -82,19 +104,22 @@ function checkRanges(checks: Checks, { ipFamily, serviceCidr, hybridNodes }: Clu
   if (serviceCidr) {
     checks.require(
       and(matches(serviceCidr, PRIVATE_RANGE), matches(serviceCidr, /\/(1[2-9]|2[0-4])$/)),
-      () => `serviceCidr (${show(serviceCidr)}) must be a private range from /12 to /24, such as 172.20.0.0/16.`,
+      () =>
+        `serviceCidr (${show(serviceCidr)}) must be a private range from /12 to /24, within 10.0.0.0/8, 172.16.0.0/12 or 192.168.0.0/16.`,
     );
   }
-  const remote = [...(hybridNodes?.nodeCidrs ?? []), ...(hybridNodes?.podCidrs ?? [])];
-  checks.require(
-    allMatch(remote, PRIVATE_RANGE),
-    () => `hybridNodes (${remote.join(', ')}) must hold private ranges only.`,
-  );
-  const ranges = [...remote, ...(serviceCidr ? [serviceCidr] : [])].filter((range) => !isToken(range));
-  ranges.forEach((range, index) => {
-    const other = ranges.slice(0, index).find((earlier) => overlap(earlier, range));
-    if (other) {
-      checks.refuse(`The ranges ${other} and ${range} of hybridNodes and serviceCidr overlap. Choose separate ones.`);
+  const ranges = rangesBesideVpc(props);
+  ranges.forEach(({ prop, range }, index) => {
+    checks.require(
+      prop === 'serviceCidr' || matches(range, PRIVATE_OR_SHARED_RANGE),
+      () =>
+        `${prop} (${show(range)}) must hold private ranges only, within 10.0.0.0/8, 172.16.0.0/12, 192.168.0.0/16 or 100.64.0.0/10.`,
+    );
+    for (const other of ranges.slice(0, index)) {
+      checks.require(
+        areApart(range, other.range),
+        () => `${other.prop} (${show(other.range)}) and ${prop} (${show(range)}) overlap. Choose separate ranges.`,
+      );
     }
   });
 }

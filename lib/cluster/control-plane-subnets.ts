@@ -6,7 +6,9 @@ import { createLocal } from '../core/blocks';
 import type { Checks } from '../core/checks';
 import { type Expression, hcl, source } from '../core/expression';
 import { held } from '../core/held';
+import { shared } from '../core/shared';
 import { type SubnetFacts, knownSubnets } from '../core/subnets';
+import { ZONES_WITHOUT_EKS } from '../network/zones';
 
 /** Those of the subnets that the control plane can use. Adds to `checks` that none of its zones is left without one. */
 export function controlPlaneSubnetIds(checks: Checks, live: LiveCluster, subnetIds: string[]): string[] {
@@ -18,7 +20,44 @@ export function controlPlaneSubnetIds(checks: Checks, live: LiveCluster, subnetI
     () =>
       `subnetIds had a subnet of the cluster's VPC in the zone ${hcl`join(" and ", ${lostZones})`}, and now has none. A control plane cannot leave a zone that it was created in. Restore that subnet, and keep nodes out of it with their own subnetIds.`,
   );
+  if (subnets.length < subnetIds.length) {
+    refuseUnservedZones(checks, live, subnetIds);
+  }
   return ids.list;
+}
+
+/** A `Network` keeps out of these zones by itself. A cluster that exists already leaves a new zone to its nodes. */
+function refuseUnservedZones(checks: Checks, live: LiveCluster, subnetIds: string[]): void {
+  const { aws } = live;
+  const mayHaveOne = (): boolean => aws.statedRegion === undefined || aws.statedRegion in ZONES_WITHOUT_EKS;
+  const zoneIds = Object.values(ZONES_WITHOUT_EKS);
+  const filter = [
+    { name: 'subnet-id', values: wantedSubnets(live, subnetIds).list },
+    { name: 'availability-zone-id', values: zoneIds },
+  ];
+  const lookUp = aws.resource<typeof DataAwsSubnets>(
+    live,
+    'UnservedSubnets',
+    'data.aws_subnets',
+    { filter },
+    { exists: mayHaveOne },
+  );
+  checks.requireAtSynth(() => {
+    const ids = lookUp.attribute('ids');
+    return !mayHaveOne()
+      ? []
+      : [
+          {
+            condition: hcl`(length(${ids}) == 0 || length(${live.found}) > 0)`,
+            message: `subnetIds (${hcl`join(", ", ${ids})`}) is in a zone where EKS runs no control plane, one of ${zoneIds.join(', ')}. Leave it out, and give it to nodes by their own subnetIds if they need it.`,
+          },
+        ];
+  });
+}
+
+/** Named through a local, a subnet with a pending change does not put off a read until the apply. */
+function wantedSubnets(live: LiveCluster, subnetIds: string[]): Expression {
+  return shared(live, 'Subnets', (id) => createLocal(live, id, hcl`${subnetIds}`));
 }
 
 interface Choice {
@@ -39,8 +78,7 @@ function inHeldZones({ cluster, name }: LiveCluster, subnetIds: string[], subnet
 
 function inLiveZones(live: LiveCluster, subnetIds: string[]): Choice {
   const { aws } = live;
-  // Named through a local, a subnet with a pending change does not put off these reads until the apply.
-  const wanted = createLocal(live, 'Subnets', hcl`${subnetIds}`);
+  const wanted = wantedSubnets(live, subnetIds);
   const present = source('cluster.vpc_config[0].subnet_ids');
   const mayDiffer = isKnownAtPlan(live, subnetIds) ? hcl`toset(${present}) != toset(${wanted})` : true;
   // A filter, unlike an id, does not fail on a subnet that has been deleted.

@@ -1,17 +1,18 @@
 // Rules between a cluster, its nodes and a `Network`. Subnets made elsewhere tell synth nothing, and pass.
 import { TerraformResource } from 'cdktf';
 import type { Construct } from 'constructs';
+import type { ClusterBase } from '../context/cluster-base';
 import type { Compute } from '../context/compute';
 import type { ClusterState } from '../context/state';
 import { type Checks, show, validate } from '../core/checks';
 import { mapLeaves } from '../core/data';
-import { hcl } from '../core/expression';
-import { type SubnetFacts, knownSubnets, overlap } from '../core/subnets';
-import { isToken } from '../core/tokens';
+import { areApart } from '../core/ranges';
+import { type SubnetFacts, knownSubnets } from '../core/subnets';
 import type { ClusterProps } from './cluster-props';
+import { warnIfNoWayIn } from './way-in';
 
 export function checkNetwork(checks: Checks, props: ClusterProps): void {
-  const { subnetIds, ipFamily, serviceCidr, hybridNodes, privateAccess = true } = props;
+  const { subnetIds, ipFamily, privateAccess = true } = props;
   const subnets = knownSubnets(subnetIds);
   if (subnets.length === 0) {
     return;
@@ -32,30 +33,30 @@ export function checkNetwork(checks: Checks, props: ClusterProps): void {
       `privateAccess (false) leaves only the public endpoint, which the subnets of ${path} have no way to. Turn privateAccess on, or give the network natGateways.`,
     );
   }
-  const ranges = {
-    serviceCidr: serviceCidr ? [serviceCidr] : [],
-    'hybridNodes.nodeCidrs': hybridNodes?.nodeCidrs ?? [],
-    'hybridNodes.podCidrs': hybridNodes?.podCidrs ?? [],
-  };
-  for (const [prop, list] of Object.entries(ranges)) {
-    for (const range of list) {
-      checks.require(
-        isToken(range) || isToken(vpcCidr)
-          ? hcl`try(cidrhost(${startWithSizeOf(range, vpcCidr)}, 0) != cidrhost(${vpcCidr}, 0) && cidrhost(${startWithSizeOf(vpcCidr, range)}, 0) != cidrhost(${range}, 0), true)`
-          : !overlap(range, vpcCidr),
-        () => `${prop} (${show(range)}) overlaps the range of ${path} (${show(vpcCidr)}). Choose one apart from it.`,
-      );
-    }
+  for (const { prop, range } of rangesBesideVpc(props)) {
+    checks.require(
+      areApart(range, vpcCidr),
+      () => `${prop} (${show(range)}) overlaps the range of ${path} (${show(vpcCidr)}). Choose one apart from it.`,
+    );
   }
 }
 
-/** The range of another's size that holds this one's first address. */
-function startWithSizeOf(range: string, other: string): string {
-  return `${hcl`cidrhost(${range}, 0)`}/${hcl`split("/", ${other})[1]`}`;
+/** The ranges that must be apart from each other and from the VPC's. */
+export function rangesBesideVpc({ serviceCidr, hybridNodes }: ClusterProps): { prop: string; range: string }[] {
+  const ranges = {
+    'hybridNodes.nodeCidrs': hybridNodes?.nodeCidrs ?? [],
+    'hybridNodes.podCidrs': hybridNodes?.podCidrs ?? [],
+    serviceCidr: serviceCidr ? [serviceCidr] : [],
+  };
+  return Object.entries(ranges).flatMap(([prop, list]) => list.map((range) => ({ prop, range })));
 }
 
-/** Refuses, at synth, a provider in another region than the network, and nodes in subnets that they cannot join from. */
+/**
+ * Refuses, at synth, a provider in another region than the network, and nodes in subnets that they cannot join from.
+ * Warns if Terraform has no way in.
+ */
 export function validateNetwork(state: ClusterState, props: ClusterProps): void {
+  warnIfNoWayIn((state.construct as ClusterBase)._context, props);
   const [home] = knownSubnets(props.subnetIds);
   if (!home) {
     return;

@@ -1,10 +1,16 @@
 // Readers for AWS's own kinds of value.
+import { isIPv6 } from 'node:net';
 import { TerraformProvider } from 'cdktf';
-import { show } from './checks';
+import { ARN_KINDS, plainKind } from './arn-kinds';
+import { arnOf } from './arns';
+import { type Checks, show } from './checks';
+import { hcl } from './expression';
+import { withFirstAddress } from './ranges';
 import { type Reader, mapOf, objectThat, refined, scalar, text } from './readers';
+import { LONGEST_TAG_KEY, LONGEST_TAG_VALUE, MOST_TAGS, isLonger } from './tag-rules';
 import { isToken } from './tokens';
 
-export const MOST_TAGS = 50;
+export { MOST_TAGS };
 
 /** An id such as `subnet-0abc`. */
 export function awsId(prefix: string): Reader<string> {
@@ -16,36 +22,55 @@ export function awsId(prefix: string): Reader<string> {
   });
 }
 
-/** An ARN of a service, in any partition. `resource` is how its last field starts, such as `policy/`. */
+/** An ARN of a service, where the provider can use it. `resource` is how its last field starts, such as `policy/`. */
 export function arn(service: string, resource = ''): Reader<string> {
-  return text({
-    pattern: new RegExp(`^arn:aws[a-z-]*:${service}:[^:\\s]*:[^:\\s]*:${resource}\\S+$`),
-    expected: `an ARN like arn:PARTITION:${service}:...:${resource}NAME`,
-    maxLength: 2048,
-    trustTokens: true,
-  });
+  return arnOf(ARN_KINDS[`${service} ${resource}`] ?? plainKind(service, resource));
 }
 
 const OCTET = '(25[0-5]|2[0-4]\\d|1\\d\\d|[1-9]?\\d)';
 const IPV4_CIDR = `(${OCTET}\\.){3}${OCTET}/(3[0-2]|[12]?\\d)`;
 
-export const ipv4Cidr = text({ pattern: new RegExp(`^${IPV4_CIDR}$`), expected: 'an IPv4 range such as 10.0.0.0/16' });
+/** AWS and the provider take a range only by its first address. */
+function atFirstAddress(range: string, path: string, checks: Checks): string | undefined {
+  const problem = (): string => `${path} (${show(range)}) must start at the first address of its range`;
+  if (isToken(range)) {
+    // IPv6 has many spellings.
+    const isFirst = hcl`try(strcontains(${range}, ":") || cidrsubnet(${range}, 0, 0) == ${range}, true)`;
+    checks.require(isFirst, () => `${problem()}, as 10.0.0.0/16 does.`);
+    return range;
+  }
+  const [address] = range.split('/');
+  if (address.includes(':') && !isIPv6(address)) {
+    return checks.refuse(`${path} (${show(range)}) must be an address range, such as 2001:db8::/32.`);
+  }
+  const meant = withFirstAddress(range);
+  return meant ? checks.refuse(`${problem()}. Did you mean "${meant}"?`) : range;
+}
 
-export const cidr = text({
-  pattern: new RegExp(`^(${IPV4_CIDR}|[0-9a-fA-F]*:[0-9a-fA-F:]+/\\d{1,3})$`),
-  expected: 'an address range with its prefix length, such as 203.0.113.4/32',
-});
+export const ipv4Cidr = refined(
+  text({ pattern: new RegExp(`^${IPV4_CIDR}$`), expected: 'an IPv4 range such as 10.0.0.0/16' }),
+  atFirstAddress,
+);
 
-const tagKey = refined(text({ maxLength: 128 }), (key, path, checks) =>
+export const cidr = refined(
+  text({
+    pattern: new RegExp(`^(${IPV4_CIDR}|[0-9a-fA-F]*:[0-9a-fA-F:]+/(12[0-8]|1[01]\\d|[1-9]?\\d))$`),
+    expected: 'an address range with its prefix length, such as 203.0.113.4/32',
+  }),
+  atFirstAddress,
+);
+
+const tagKey = refined(text({ maxLength: LONGEST_TAG_KEY }), (key, path, checks) =>
   /^aws:/i.test(key) ? checks.refuse(`${path} (${show(key)}) starts with "aws:", which AWS reserves. Rename it.`) : key,
 );
 
 const tagValue = refined(scalar, (value, path, checks) =>
-  isToken(value) || value.length <= 256
+  isToken(value) || !isLonger(value, LONGEST_TAG_VALUE)
     ? value
-    : checks.refuse(`${path} (${show(value)}) is over AWS's limit of 256 characters. Shorten it.`),
+    : checks.refuse(`${path} (${show(value)}) is over AWS's limit of ${LONGEST_TAG_VALUE} characters. Shorten it.`),
 );
 
+/** What every service asks of tags. The rest depends on where they go, and is in `tag-rules.ts`. */
 export const tags = mapOf(tagKey, tagValue, MOST_TAGS);
 
 /** A provider construct of one type, such as `aws`. */

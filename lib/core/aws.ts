@@ -12,9 +12,12 @@ import type { Condition } from './expression';
 import { equal, lookUp, oneOf } from './logic';
 import { Memory } from './memory';
 import { originInStack } from './origin';
+import { type Place, notePlace, plainText } from './place';
+import { checkQuotas } from './quotas';
 import { Resource, type ResourceOptions } from './resource';
 import { shared } from './shared';
-import { known } from './tokens';
+import { checkTags } from './tag-rules';
+import { checkName } from './unique-names';
 
 export type Tags = Record<string, string>;
 
@@ -60,7 +63,7 @@ class Environment extends Construct {
 }
 
 /** An account and region as one stack sees them. Resources made through it get its provider and tags. */
-export class Aws {
+export class Aws implements Place {
   public readonly partition: string;
   public readonly dnsSuffix: string;
   public readonly region: string;
@@ -87,6 +90,7 @@ export class Aws {
     this.region = environment.region.text('region');
     this.account = environment.caller.text('account_id');
     this.callerArn = environment.caller.text('arn');
+    notePlace(scope, this);
     this.keepPlace(scope);
   }
 
@@ -106,9 +110,7 @@ export class Aws {
 
   /** The region, if the provider states it as plain text. Read it at synth. */
   public get statedRegion(): string | undefined {
-    const region = known(this.providerConstruct?.region);
-    // The provider is not ours, so a hand-written `${...}` there is Terraform's syntax.
-    return region?.includes('${') ? undefined : region;
+    return plainText(this.providerConstruct?.region);
   }
 
   /** Whether the partition is without EKS Pod Identity. Read it at synth. */
@@ -139,7 +141,7 @@ export class Aws {
     return { ...this.settings.tags, ...more };
   }
 
-  /** Makes a resource or data source. */
+  /** Makes a resource or data source, and holds it to AWS's rules for tags, names and quotas. */
   public resource<B extends Binding>(
     scope: Construct,
     id: string,
@@ -150,13 +152,18 @@ export class Aws {
     const createBeforeDestroy = DELETED_LAST.has(type) || undefined;
     // A binding that takes no tags ignores them. Those of a data source would be a filter.
     const tags = type.startsWith('data.') ? undefined : nonEmpty(this.tags((config as { tags?: Tags }).tags));
-    return new Resource<B>(
-      scope,
-      id,
-      type,
-      { ...config, tags },
-      { createBeforeDestroy, ...options, provider: this.settings.provider },
-    );
+    const tagged = { ...config, tags };
+    const resource = new Resource<B>(scope, id, type, tagged, {
+      createBeforeDestroy,
+      ...options,
+      provider: this.settings.provider,
+    });
+    const made = { resource: resource as Resource, config: tagged, place: this };
+    notePlace(scope, this);
+    checkTags(made);
+    checkName(made);
+    checkQuotas(made);
+    return resource;
   }
 
   /** In another account or region Terraform would make everything again, and lose or delete what it had. */

@@ -2,6 +2,7 @@ import { Annotations, TerraformElement } from 'cdktf';
 import type { IConstruct } from 'constructs';
 import { type Condition, resolved } from './expression';
 import { libraries } from './libraries';
+import { areOpposites } from './opposites';
 import { isToken } from './tokens';
 
 /** A rule that only Terraform can decide. */
@@ -19,10 +20,17 @@ const LONGEST_VALUE_SHOWN = 120;
  * Rules about tokens become preconditions of the resource that is given these checks.
  */
 export class Checks {
-  public readonly rules: Rule[] = [];
+  private readonly planRules: Rule[] = [];
+  private readonly lateRules: (() => Rule[])[] = [];
   private readonly problems = new Set<string>();
 
   public constructor(public readonly scope: IConstruct) {}
+
+  /** What is left to the plan. Read it at synth. */
+  public get rules(): Rule[] {
+    const late = this.lateRules.flatMap((rules) => rules()).filter(({ condition }) => typeof condition !== 'boolean');
+    return [...this.planRules, ...late.map((rule) => ({ ...rule, message: this.located(rule.message) }))];
+  }
 
   public refuse(message: string): undefined {
     this.problems.add(message);
@@ -34,12 +42,26 @@ export class Checks {
     if (condition === false) {
       this.refuse(message());
     } else if (condition !== true) {
-      this.rules.push({ condition, message: this.located(message()) });
+      this.planRules.push({ condition, message: this.located(message()) });
     }
+  }
+
+  /** As `require`, for rules that need what may be declared later, such as the provider. */
+  public requireAtSynth(rules: () => Rule[]): void {
+    this.lateRules.push(rules);
+    validate(this.scope, () => rules().find(({ condition }) => condition === false)?.message);
   }
 
   public warn(message: string): void {
     Annotations.of(this.scope).addWarning(resolved(this.scope, message));
+  }
+
+  /** For a warning that is found at synth, which may run more than once. */
+  public warnOnce(message: string): void {
+    const text = resolved(this.scope, message);
+    if (!this.scope.node.metadata.some(({ data }) => data === text)) {
+      this.warn(message);
+    }
   }
 
   /** Throws if anything was refused. Call it before creating resources. */
@@ -89,30 +111,46 @@ export function show(value: unknown): string {
   return typeof value === 'function' ? 'a function' : String(value);
 }
 
-/** The candidate that is spelt most like the word. */
-export function nearest(word: string, candidates: readonly string[]): string {
+function closest(word: string, candidates: readonly string[]): string {
   const lowered = candidates.map((candidate) => candidate.toLowerCase());
-  return candidates[
-    lowered.indexOf(libraries.levenshtein().closest(word.slice(0, LONGEST_VALUE_SHOWN).toLowerCase(), lowered))
-  ];
+  return candidates[lowered.indexOf(libraries.levenshtein().closest(word.toLowerCase(), lowered))];
+}
+
+/** The candidate that is spelt most like the word and does not mean its opposite, if there is one. */
+function nearestInSense(word: string, candidates: readonly string[]): string | undefined {
+  const typed = word.slice(0, LONGEST_VALUE_SHOWN);
+  const candidate = candidates.length > 0 ? closest(typed, candidates) : undefined;
+  return candidate !== undefined && areOpposites(typed, candidate)
+    ? nearestInSense(
+        typed,
+        candidates.filter((each) => !areOpposites(typed, each)),
+      )
+    : candidate;
+}
+
+/** The candidate that is spelt most like the word. One that means its opposite is the last resort. */
+export function nearest(word: string, candidates: readonly string[]): string {
+  return nearestInSense(word, candidates) ?? candidates[0];
 }
 
 /** The candidate that the word is probably a misspelling of, if there is one. */
 export function misspelling(word: string, candidates: readonly string[]): string | undefined {
-  const candidate = nearest(word, candidates);
-  return candidate !== word && libraries.levenshtein().distance(word.toLowerCase(), candidate.toLowerCase()) <= 2
-    ? candidate
-    : undefined;
+  const candidate = nearestInSense(word, candidates);
+  return candidate !== undefined && candidate !== word && distance(word, candidate) <= 2 ? candidate : undefined;
+}
+
+function distance(left: string, right: string): number {
+  return libraries.levenshtein().distance(left.toLowerCase(), right.toLowerCase());
 }
 
 /** Names the nearest candidate if it is near, and otherwise all of a short list. */
 export function suggestion(word: string, candidates: readonly string[]): string {
-  const typed = word.slice(0, LONGEST_VALUE_SHOWN).toLowerCase();
-  const longer = candidates.filter((each) => typed.length > 3 && each.toLowerCase().includes(typed));
-  const meant = misspelling(word, candidates) ?? nearest(word, longer.length > 0 ? longer : candidates);
-  const isNear =
-    longer.length > 0 || libraries.levenshtein().distance(typed, meant.toLowerCase()) <= Math.max(2, typed.length / 3);
-  return isNear || candidates.length > MOST_CANDIDATES_SHOWN
+  const typed = word.slice(0, LONGEST_VALUE_SHOWN);
+  const longer = candidates.filter((each) => typed.length > 3 && each.toLowerCase().includes(typed.toLowerCase()));
+  const likely = misspelling(word, candidates) ?? nearestInSense(word, longer);
+  const meant = likely ?? nearestInSense(word, candidates);
+  const isNear = (each: string): boolean => distance(typed, each) <= Math.max(2, typed.length / 3);
+  return meant !== undefined && (likely !== undefined || isNear(meant) || candidates.length > MOST_CANDIDATES_SHOWN)
     ? `Did you mean "${meant}"?`
     : `It takes ${[...candidates].sort().join(', ')}.`;
 }

@@ -31,6 +31,14 @@ export function derivedPrefix(scope: IConstruct, limit: number): string {
   return `${derivedName(scope, limit - 1)}-`;
 }
 
+/**
+ * A derived name that does not start as AWS reserves, which it would in a stack named `eks-prod`. No such name could
+ * ever be created, so none is in a state.
+ */
+export function withoutPrefix(reserved: `${string}-`, name: string): string {
+  return name.startsWith(reserved) ? name.replace('-', '_') : name;
+}
+
 /** A construct id for one of several children, keyed by its meaning. */
 export function childId(kind: string, key: string): string {
   return `${kind}-${uniqueName(key, 48)}`;

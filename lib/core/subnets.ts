@@ -1,5 +1,4 @@
 // What a `Network` knows of its subnets, for the constructs that are given only their ids.
-import { BlockList } from 'node:net';
 import type { IResolvable } from 'cdktf';
 import type { IConstruct } from 'constructs';
 import type { Aws } from './aws';
@@ -12,6 +11,8 @@ export interface SubnetFacts {
   readonly vpcCidr: string;
   /** Which of the network's zones it is in: A, B or C. */
   readonly zone: string;
+  /** That zone's name. A token unless the network states its zones. */
+  readonly zoneName: string;
   readonly isPublic: boolean;
   readonly isDualStack: boolean;
   /** The most that an instance in it can reach. */
@@ -27,16 +28,4 @@ export function describeSubnet(id: SubnetId, facts: SubnetFacts): void {
 /** The facts of those values that are ids of a `Network`'s subnets. */
 export function knownSubnets(values: readonly unknown[]): SubnetFacts[] {
   return values.flatMap((value) => (tokenOf(value) as SubnetId | undefined)?.subnet ?? []);
-}
-
-/** Whether two IPv4 ranges share an address. */
-export function overlap(left: string, right: string): boolean {
-  return holdsStartOf(left, right) || holdsStartOf(right, left);
-}
-
-function holdsStartOf(outer: string, inner: string): boolean {
-  const [address, prefixLength] = outer.split('/');
-  const block = new BlockList();
-  block.addSubnet(address, Number(prefixLength));
-  return block.check(inner.split('/')[0]);
 }

@@ -1,8 +1,10 @@
+import { arnOf } from '../core/arns';
 import { type Checks, show, suggestion } from '../core/checks';
 import { isMap, mapLeaves, words } from '../core/data';
 import { json } from '../core/encode';
 import { choice, rawData, refined, required, stringList, struct, text } from '../core/readers';
 import { isToken } from '../core/tokens';
+import { checkConditionValues, warnOfIdleActions } from './statement-rules';
 
 /** One statement of an IAM policy. */
 export interface PolicyStatement {
@@ -48,7 +50,11 @@ function checkConditions(conditions: Record<string, unknown>, path: string, chec
     const bare = operator.replace(/^For(AllValues|AnyValue):|IfExists$/g, '');
     if (!OPERATORS.includes(bare)) {
       checks.refuse(`${path} has ${show(operator)}, which is not an operator of IAM. ${suggestion(bare, OPERATORS)}`);
-    } else if (!isMap(keys) && !isToken(keys)) {
+    } else if (operator.endsWith('NullIfExists')) {
+      checks.refuse(`${path} has ${show(operator)}, and Null takes no IfExists. Use Null.`);
+    } else if (isMap(keys)) {
+      checkConditionValues(checks, `${path}.${operator}`, keys);
+    } else if (!isToken(keys)) {
       checks.refuse(
         `${path}.${operator} (${show(keys)}) must map condition keys to values, like { 'aws:SourceVpc': id }.`,
       );
@@ -57,6 +63,18 @@ function checkConditions(conditions: Record<string, unknown>, path: string, chec
   return conditions;
 }
 
+const resourceArn = arnOf({
+  pattern: /^(\*|arn:.+)$/,
+  expected: 'an ARN or "*"',
+  mistakes: [
+    [/^arn:[^:]*:s3::?[\w.-]+(\/[^:]*)?$/, 'lacks a colon. That of a bucket is like arn:PARTITION:s3:::BUCKET.'],
+    [
+      /^arn:[^:]*:iam:[\w-]+:/,
+      'has a region, or lacks a colon. That of IAM is like arn:PARTITION:iam::ACCOUNT:role/NAME.',
+    ],
+  ],
+});
+
 export const policyStatement = struct<PolicyStatement>({
   actions: required(
     stringList(
@@ -64,9 +82,7 @@ export const policyStatement = struct<PolicyStatement>({
       { min: 1 },
     ),
   ),
-  resources: required(
-    stringList(text({ pattern: /^(\*|arn:.+)$/, expected: 'an ARN or "*"', trustTokens: true }), { min: 1 }),
-  ),
+  resources: required(stringList(resourceArn, { min: 1 })),
   effect: choice(['Allow', 'Deny']),
   conditions: refined(rawData, checkConditions),
   sid: text({ pattern: /^[A-Za-z0-9]+$/, expected: 'letters and digits', maxLength: 128 }),
@@ -100,6 +116,7 @@ export function checkInlinePolicy(checks: Checks, statements: PolicyStatement[] 
       `statements come to ${size} characters, over IAM's limit of ${INLINE_POLICY_LIMIT}. Move some to managed policies.`,
     );
   }
+  warnOfIdleActions(checks, statements);
   const sids = statements.flatMap(({ sid }) => sid ?? []);
   const repeated = sids.find((sid, index) => sids.indexOf(sid) !== index);
   if (repeated) {

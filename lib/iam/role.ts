@@ -4,12 +4,15 @@ import type { IamRolePolicyAttachment } from '@cdktf/provider-aws/lib/iam-role-p
 import { Construct } from 'constructs';
 import type { Aws, Tags } from '../core/aws';
 import { arn } from '../core/aws-readers';
-import type { Checks } from '../core/checks';
+import { ROLE } from '../core/arn-kinds';
+import { type ArnKind, arnOf } from '../core/arns';
+import { type Checks, show } from '../core/checks';
 import { type Condition, deferred, resolved } from '../core/expression';
 import { childId, derivedPrefix } from '../core/names';
-import { type Reader, fieldsOf, listOf, required, text } from '../core/readers';
+import { type Reader, fieldsOf, listOf, refined, required, text } from '../core/readers';
 import type { Dependency, Resource } from '../core/resource';
 import { sameInEveryCopy, shared } from '../core/shared';
+import { isToken } from '../core/tokens';
 import { type PolicyStatement, policyJson, statementJson } from './policy';
 
 /** An IAM role. One of this library, an `IamRole`, a `DataAwsIamRole` or a plain object will do. */
@@ -35,25 +38,49 @@ export const roleName = text({
   maxLength: 64,
 });
 
-export const iamPath = text({
+const anyPath = text({
   pattern: /^\/([!-~]+\/)?$/,
   expected: 'a path such as /platform/',
   maxLength: 512,
   clean: (path) => `/${path.trim()}/`.replace(/\/+/g, '/'),
 });
 
+export const iamPath = refined(anyPath, (value, path, checks) =>
+  value.startsWith('/aws-service-role/')
+    ? checks.refuse(`${path} (${show(value)}) is for service-linked roles only. Use a path such as /platform/.`)
+    : value,
+);
+
 export const managedPolicyArns = listOf(arn('iam', 'policy/'), { max: MOST_MANAGED_POLICIES });
 
-const roleFields = fieldsOf<IRole>({
-  arn: required(arn('iam', 'role/')),
-  name: required(
-    text({ pattern: /^[\w+=,.@-]{1,64}$/, expected: "a role's name, without its path", trustTokens: true }),
-  ),
-});
+function referenceTo(kind: ArnKind): Reader<IRole> {
+  const fields = fieldsOf<IRole>({
+    arn: required(arnOf(kind)),
+    name: required(
+      text({ pattern: /^[\w+=,.@-]{1,64}$/, expected: "a role's name, without its path", trustTokens: true }),
+    ),
+  });
+  return (value, path, checks) => {
+    const role = fields(value, path, checks);
+    if (!role) {
+      return undefined;
+    }
+    const named = isToken(role.arn) || isToken(role.name) ? role.name : (role.arn.split('/').at(-1) as string);
+    if (named.toLowerCase() !== role.name.toLowerCase()) {
+      return checks.refuse(
+        `${path}.name (${show(role.name)}) is not the name in its arn, ${show(named)}. Make them agree.`,
+      );
+    }
+    // One of our roles has more to it than these fields. Another's are taken as they were cleaned.
+    const { arn, name } = value as IRole;
+    return arn === role.arn && name === role.name ? (value as IRole) : role;
+  };
+}
 
-/** Keeps the object itself, since one of our roles has more to it than these fields. */
-export const roleReference: Reader<IRole> = (value, path, checks) =>
-  roleFields(value, path, checks) && (value as IRole);
+export const roleReference = referenceTo(ROLE);
+
+/** Under IRSA, a pod may assume a role of another account. */
+export const podRoleReference = referenceTo({ ...ROLE, within: [] });
 
 export interface RoleOptions {
   /** Statements of the trust policy in IAM's spelling, or a deferred list of them. */

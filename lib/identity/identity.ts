@@ -2,6 +2,7 @@ import type { EksPodIdentityAssociation } from '@cdktf/provider-aws/lib/eks-pod-
 import { Construct } from 'constructs';
 import type { ClusterContext } from '../context/context';
 import type { CredentialsDemand } from '../context/state';
+import { placeRule } from '../core/arns';
 import type { Aws } from '../core/aws';
 import { Checks, type Rule, show, validate } from '../core/checks';
 import { existenceOf } from '../core/existence';
@@ -91,6 +92,9 @@ export class Identity extends Construct implements Dependency, CredentialsDemand
       Associations.in(context, namespace).add(this.association, after);
     }
     this.association.require(() => this.partitionRule());
+    if (options.role) {
+      this.association.require(() => this.accountRule(checks));
+    }
     validate(scope, () => existenceOf(this) !== false && this.problem());
   }
 
@@ -163,6 +167,15 @@ export class Identity extends Construct implements Dependency, CredentialsDemand
     return {
       condition: this.choosesIrsa(aws) !== false || not(aws.lacksPodIdentity),
       message: `identity ("pod-identity") does not exist in the region ${aws.statedRegion ?? aws.region}. ${remedy}`,
+    };
+  }
+
+  private accountRule(checks: Checks): Rule {
+    const rule = placeRule(checks, 'account', this.role.arn, false);
+    return {
+      // The association is made only under Pod Identity.
+      condition: rule?.condition ?? true,
+      message: `role (${show(this.role.arn)}) is in another account than the cluster, which Pod Identity refuses. Use a role of this account that may assume it, or identity: 'irsa'.`,
     };
   }
 

@@ -3,7 +3,7 @@ import { tags } from '../core/aws-readers';
 import type { Checks } from '../core/checks';
 import { type Fields, choice, listOf } from '../core/readers';
 import { type PolicyStatement, checkInlinePolicy, policyStatement } from '../iam/policy';
-import { type IRole, managedPolicyArns, refuseChangesToBroughtRole, roleName, roleReference } from '../iam/role';
+import { type IRole, managedPolicyArns, podRoleReference, refuseChangesToBroughtRole, roleName } from '../iam/role';
 
 /** How a service account is bound to a role. */
 export interface IdentityOptions {
@@ -49,7 +49,7 @@ export interface PodRoleOptions extends IdentityOptions {
 
 export const IDENTITY_FIELDS: Fields<IdentityOptions> = {
   identity: choice(['pod-identity', 'irsa']),
-  role: roleReference,
+  role: podRoleReference,
 };
 
 export const POD_ROLE_FIELDS: Fields<PodRoleOptions> = {

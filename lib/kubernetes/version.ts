@@ -1,6 +1,6 @@
 import { type Checks, show } from '../core/checks';
 import { type Condition, hcl } from '../core/expression';
-import { atMost } from '../core/logic';
+import { and, atMost, not } from '../core/logic';
 import { text } from '../core/readers';
 import { isToken } from '../core/tokens';
 
@@ -40,6 +40,19 @@ export function warnIfUnsupported(checks: Checks, version: string): void {
   } else if (isAtLeast(version, NEWEST_KNOWN_MINOR + 1) === true) {
     checks.warn(
       `version (${show(version)}) is newer than 1.${NEWEST_KNOWN_MINOR}, the newest that cdktf-eks knows. Check that EKS offers it.`,
+    );
+  }
+}
+
+/** Source of the prices: Amazon EKS pricing. The table decides and not the date, so that synth is repeatable. */
+export function warnOfExtendedSupport(checks: Checks, version: string): void {
+  const isExtended = and(
+    isAtLeast(version, OLDEST_SUPPORTED_MINOR),
+    not(isAtLeast(version, OLDEST_MINOR_IN_STANDARD_SUPPORT)),
+  );
+  if (isExtended === true) {
+    checks.warn(
+      `version (${show(version)}) is past standard support, so the control plane costs $0.60 an hour and not $0.10: about $365 more a month. Upgrade to 1.${OLDEST_MINOR_IN_STANDARD_SUPPORT} or later, or state supportPolicy: 'extended' to accept that.`,
     );
   }
 }

@@ -7,7 +7,7 @@ import { words } from '../core/data';
 import { existsOnlyIf } from '../core/existence';
 import { hcl } from '../core/expression';
 import { not, union } from '../core/logic';
-import { childId, derivedPrefix } from '../core/names';
+import { childId, derivedPrefix, withoutPrefix } from '../core/names';
 import type { Resource } from '../core/resource';
 import type { Subnet } from './subnet';
 import type { Vpc } from './vpc';
@@ -33,7 +33,7 @@ export function createEndpoints(vpc: Vpc, subnets: Subnet[]): Resource[] {
     return [s3];
   }
   const group = aws.resource<typeof SecurityGroup>(scope, 'SecurityGroup', 'aws_security_group', {
-    namePrefix: derivedPrefix(scope, 100),
+    namePrefix: withoutPrefix('sg-', derivedPrefix(scope, 100)),
     description: 'VPC endpoints',
     vpcId: vpc.id,
     tags: vpc.named('endpoints'),

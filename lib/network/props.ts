@@ -1,12 +1,13 @@
 import type { TerraformProvider } from 'cdktf';
-import { arn, ipv4Cidr, tags } from '../core/aws-readers';
+import { ARN_KINDS } from '../core/arn-kinds';
+import { type ArnKind, arnOf } from '../core/arns';
+import { ipv4Cidr, tags } from '../core/aws-readers';
 import { type Checks, show } from '../core/checks';
 import { COMPONENT_FIELDS, type ComponentProps } from '../core/component';
-import { hcl } from '../core/expression';
-import { matches } from '../core/logic';
+import { matches, not } from '../core/logic';
+import { RESERVED_RANGE } from '../core/ranges';
 import { choice, flag, integer, listOf, literal, readProps, struct, text } from '../core/readers';
 import { providerOfThisStack } from '../core/stack-provider';
-import { isToken } from '../core/tokens';
 
 /** Props of `Network`. */
 export interface NetworkProps extends ComponentProps {
@@ -103,6 +104,15 @@ export interface NetworkProps extends ComponentProps {
 
 const lowerCase = (name: string): string => name.trim().toLowerCase();
 
+/** Source: `LogDestination` in the CreateFlowLogs reference. */
+const FLOW_LOG_BUCKET: ArnKind = {
+  ...ARN_KINDS['s3 '],
+  mistakes: [
+    [/\*/, 'has a wildcard. Name the bucket, or a folder in it.'],
+    [/\/AWSLogs(\/|$)/, 'names the folder AWSLogs, which AWS reserves and adds itself. Leave it out.'],
+  ],
+};
+
 const PROPS = struct<NetworkProps>({
   ...COMPONENT_FIELDS,
   cidr: ipv4Cidr,
@@ -128,7 +138,7 @@ const PROPS = struct<NetworkProps>({
     ),
     { max: 40 },
   ),
-  flowLogBucketArn: arn('s3'),
+  flowLogBucketArn: arnOf(FLOW_LOG_BUCKET),
   tags,
   privateSubnetTags: tags,
   publicSubnetTags: tags,
@@ -174,13 +184,10 @@ export function readNetworkProps(checks: Checks, props: NetworkProps): NetworkSp
 function checkRange(checks: Checks, cidr: string): void {
   // Past /22, a public subnet would be too small for a few load balancers.
   checks.require(matches(cidr, /\/(1[6-9]|2[0-2])$/), () => `cidr (${show(cidr)}) must be from /16 to /22.`);
-  const [address, prefixLength] = cidr.split('/');
-  const asNumber = address.split('.').reduce((total, octet) => total * 256 + Number(octet), 0);
   checks.require(
-    isToken(cidr)
-      ? hcl`try(cidrsubnet(${cidr}, 0, 0) == ${cidr}, true)`
-      : asNumber % 2 ** (32 - Number(prefixLength)) === 0,
-    () => `cidr (${show(cidr)}) must start at the first address of its range, as 10.0.0.0/16 does.`,
+    not(matches(cidr, RESERVED_RANGE)),
+    () =>
+      `cidr (${show(cidr)}) is in 0.0.0.0/8, 127.0.0.0/8, 169.254.0.0/16 or 224.0.0.0/4, where no VPC can be. Use a private range, such as 10.0.0.0/16.`,
   );
 }
 

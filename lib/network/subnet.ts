@@ -68,6 +68,7 @@ export class Subnet extends Construct {
       vpcId: vpc.id,
       vpcCidr: spec.cidr,
       zone: zone.key,
+      zoneName: zone.name,
       isPublic,
       isDualStack: spec.dualStack,
       reach: this.reach(isPublic),

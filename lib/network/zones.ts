@@ -9,7 +9,7 @@ import { known } from '../core/tokens';
 import type { NetworkSpec } from './props';
 
 /** Source: the Amazon EKS user guide, "Subnet requirements for clusters". */
-const ZONES_WITHOUT_EKS = ['use1-az3', 'usw1-az2', 'cac1-az3'];
+export const ZONES_WITHOUT_EKS = { 'us-east-1': 'use1-az3', 'us-west-1': 'usw1-az2', 'ca-central-1': 'cac1-az3' };
 
 /** One of a network's zones. Its key is in addresses and its index in ranges, whichever zone it turns out to be. */
 export interface Zone {
@@ -22,7 +22,7 @@ export interface Zone {
 export function chooseZones(scope: Construct, aws: Aws, spec: NetworkSpec, checks: Checks): Zone[] {
   const served = aws
     .resource<typeof DataAwsAvailabilityZones>(scope, 'Zones', 'data.aws_availability_zones', {
-      excludeZoneIds: ZONES_WITHOUT_EKS,
+      excludeZoneIds: Object.values(ZONES_WITHOUT_EKS),
       // Local and Wavelength Zones are the ones that an account opts in to.
       filter: [{ name: 'opt-in-status', values: ['opt-in-not-required'] }],
     })

@@ -14,7 +14,7 @@ import { COMPONENT_FIELDS, Component, type ComponentProps } from '../core/compon
 import { nonEmpty } from '../core/data';
 import { existsOnlyIf } from '../core/existence';
 import { deferred, hcl } from '../core/expression';
-import { derivedName } from '../core/names';
+import { derivedName, withoutPrefix } from '../core/names';
 import { originOf } from '../core/origin';
 import { listOf, mapOf, readProps, refined, required, scalar, stringList, struct, text } from '../core/readers';
 import { knownByTraits } from '../core/renames';
@@ -31,7 +31,7 @@ export interface FargateSelector {
   readonly namespace: string;
 
   /**
-   * Up to five labels, all of which a pod must have.
+   * Labels, all of which a pod must have. AWS's default quota is five.
    * @default - every pod of the namespace
    */
   readonly labels?: Record<string, string | number | boolean | IResolvable>;
@@ -42,7 +42,7 @@ export interface FargateProfileProps extends ComponentProps {
   /** The cluster whose pods run on Fargate. */
   readonly cluster: ICluster;
 
-  /** One to five selectors. A pod that matches any of them runs on Fargate. */
+  /** A pod that matches any of these runs on Fargate. AWS's default quota is five. */
   readonly selectors: FargateSelector[];
 
   /**
@@ -73,11 +73,15 @@ const PROPS = struct<FargateProfileProps>({
     listOf(
       struct<FargateSelector>({
         namespace: required(
-          text({ pattern: /^[a-z0-9*?-]+$/, expected: 'a namespace, which may hold * and ?', maxLength: 63 }),
+          text({
+            pattern: /^[a-z0-9*?]([a-z0-9*?-]*[a-z0-9*?])?$/,
+            expected: 'a namespace, which may hold * and ?',
+            maxLength: 63,
+          }),
         ),
-        labels: mapOf(labelPattern, refined(scalar, labelPattern), 5),
+        labels: mapOf(labelPattern, refined(scalar, labelPattern)),
       }),
-      { min: 1, max: 5 },
+      { min: 1 },
     ),
   ),
   subnetIds: stringList(awsId('subnet'), { min: 1 }),
@@ -178,7 +182,7 @@ function createProfile(
     'aws_eks_fargate_profile',
     {
       clusterName: context.facts.nameOnceCreated,
-      fargateProfileName: `${derivedName(scope, 50)}-${fingerprint}`,
+      fargateProfileName: `${withoutPrefix('eks-', derivedName(scope, 50))}-${fingerprint}`,
       podExecutionRoleArn: roleArn,
       subnetIds,
       selector,

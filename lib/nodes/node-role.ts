@@ -86,7 +86,7 @@ const PROPS = struct<NodeRoleProps>({
   windows: flag,
   createAccessEntry: flag,
   servicePrincipal: text({
-    pattern: /^[a-z0-9.-]+$/,
+    pattern: /^[a-z0-9-]+(\.[a-z0-9-]+)+$/,
     expected: 'a service principal such as ec2.amazonaws.com',
     maxLength: 128,
   }),

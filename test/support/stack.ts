@@ -16,6 +16,16 @@ export function synth(stack: TerraformStack): any {
   return JSON.parse(Testing.synth(stack, true));
 }
 
+/** The warnings of a synth, each headed by its construct's path. */
+export function warningsOf(stack: TerraformStack): string[] {
+  synth(stack);
+  return stack.node
+    .findAll()
+    .flatMap(({ node }) =>
+      node.metadata.filter(({ type }) => type === '@cdktf/warn').map(({ data }) => `[${node.path}] ${data}`),
+    );
+}
+
 /** Every resource of a type, each with its `address`. For data sources, write `data.aws_region`. */
 export function all(json: any, type: string): any[] {
   const blocks = type.startsWith('data.') ? json.data?.[type.slice(5)] : json.resource?.[type];

@@ -1,4 +1,5 @@
 // Promises that hold for every construct, judged on what Terraform and Helm render.
+import { DataAwsPartition } from '@cdktf/provider-aws/lib/data-aws-partition';
 import { TerraformVariable } from 'cdktf';
 import { Cluster } from 'cdktf-eks';
 import { load, loadAll } from 'js-yaml';
@@ -7,7 +8,7 @@ import { chartPath } from '../support/e2e/charts';
 import { declareEverything } from '../support/everything';
 import { output } from '../support/run';
 import { SUBNET_IDS, newStack } from '../support/stack';
-import { ALL_REGIONS, type State, placeOf, render, renderEach } from '../support/terraform';
+import { ACCOUNT, ALL_REGIONS, type State, placeOf, render, renderEach } from '../support/terraform';
 import { program } from '../support/tools';
 
 const PLAIN = 'placeholder';
@@ -18,8 +19,16 @@ const VALUE = '"${j}" \\ %{k}';
 function everything(text: (token: string) => string) {
   const stack = newStack({ region: undefined });
   const token = new TerraformVariable(stack, 'text', { type: 'string', default: 'unused' }).stringValue;
+  const { partition } = new DataAwsPartition(stack, 'Partition');
   declareEverything(stack, new Cluster(stack, 'Cluster', { name: 'prod', version: '1.36', subnetIds: SUBNET_IDS }), {
     text: text(token),
+    edit: (id, props) => ({
+      ...props,
+      // These tags reach IAM or SQS, which refuse such text.
+      ...(props.tags && !['Network', 'System', 'Batch'].includes(id) ? { tags: undefined } : {}),
+      ...(props.principalArn ? { principalArn: `arn:${partition}:iam::${ACCOUNT}:role/viewers` } : {}),
+      ...(props.flowLogBucketArn ? { flowLogBucketArn: `arn:${partition}:s3:::flow-logs` } : {}),
+    }),
   });
   return stack;
 }
@@ -67,8 +76,7 @@ it.each(ALL_REGIONS.map((region, index) => [region, index] as const))(
   (region, index) => {
     const state = states[index];
     const { partition } = placeOf(region);
-    // The samples state these two in full.
-    const strings = stringsIn(state.resources).filter((each) => !/:role\/viewers$|:::flow-logs/.test(each));
+    const strings = stringsIn(state.resources);
     expect([...new Set(strings.flatMap((each) => /^arn:([^:]*):/.exec(each)?.[1] ?? []))]).toEqual([partition]);
 
     const trusted = state

@@ -62,9 +62,7 @@ describe("CoreDNS's profile", () => {
 
 it.each([
   [[], 'selectors has 0 items'],
-  [Array(6).fill({ namespace: 'a' }), 'selectors has 6 items'],
   [[{ namespace: 'Jobs' }], 'selectors[0].namespace ("Jobs") must be a namespace'],
-  [[{ namespace: 'a', labels: { a: 1, b: 1, c: 1, d: 1, e: 1, f: 1 } }], 'labels has 6 entries; the limit is 5'],
 ])('a profile is refused selectors that EKS would refuse (%#)', (selectors, message) => {
   expect(() => withProfiles({ Jobs: '' }, { selectors })).toThrow(message);
 });

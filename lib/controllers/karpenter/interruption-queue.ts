@@ -2,12 +2,13 @@ import type { Construct } from 'constructs';
 import type { ICluster } from '../../context/cluster';
 import { clusterProp, contextOf } from '../../context/cluster-base';
 import { arn, tags } from '../../core/aws-readers';
-import { Checks } from '../../core/checks';
+import { Checks, show } from '../../core/checks';
 import { COMPONENT_FIELDS, Component, type ComponentProps } from '../../core/component';
-import { type Reader, fieldsOf, readProps, required, struct, text } from '../../core/readers';
+import { type Reader, fieldsOf, readProps, refined, required, struct, text } from '../../core/readers';
 import { knownByTraits } from '../../core/renames';
 import type { Dependency } from '../../core/resource';
 import { sameInEveryCopy } from '../../core/shared';
+import { isToken } from '../../core/tokens';
 import { type EventPattern, HEALTH_EVENT, SPOT_INTERRUPTION, createEventQueue } from '../../nodes/event-queue';
 
 /** An SQS queue. A `KarpenterInterruptionQueue`, an `SqsQueue` or a plain object will do. */
@@ -47,9 +48,16 @@ const queueFields = fieldsOf<IQueue>({
   name: required(text({ ...QUEUE_NAME, trustTokens: true })),
 });
 
+const otherQueue = refined(queueFields, (queue, path, checks) => {
+  const named = isToken(queue.arn) || isToken(queue.name) ? queue.name : queue.arn.split(':')[5];
+  return named === queue.name
+    ? queue
+    : checks.refuse(`${path}.name (${show(queue.name)}) is not the name in its arn, ${show(named)}. Make them agree.`);
+});
+
 /** Keeps one of our queues itself, so that the controller can wait for its rules. */
 export const queueReference: Reader<IQueue> = (value, path, checks) =>
-  value instanceof KarpenterInterruptionQueue ? value : queueFields(value, path, checks);
+  value instanceof KarpenterInterruptionQueue ? value : otherQueue(value, path, checks);
 
 const PROPS = struct<KarpenterInterruptionQueueProps>({
   ...COMPONENT_FIELDS,
