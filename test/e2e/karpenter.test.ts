@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { nodesOf } from '../support/e2e/workloads';
 import { loadExample } from '../support/examples';
 import { karpenterObjects } from '../support/karpenter';
 import { expectLifeCycle, expectOrder, REAL_CHARTS, type Sandbox, scenario, summary } from '../support/sandbox';
@@ -42,7 +43,11 @@ scenario(
     ];
     expectOrder(created, ...stages);
     await expectObjectsStored(sandbox, 'karpenter', 7);
+    await sandbox.aws.launchForPool('karpenter', 'general', 'm7i.large');
+    await sandbox.aws.launchForPool('karpenter', 'gpu', 'g6.xlarge');
     await sandbox.expectPodsToRun();
+    const withPlugin = await nodesOf(sandbox.kubernetes('karpenter'), 'nvidia-device-plugin');
+    expect(withPlugin.map(({ metadata }) => metadata.labels['karpenter.sh/nodepool'])).toEqual(['gpu']);
     expect(await controllerOf(sandbox, 'karpenter')).toMatchObject({
       account: sandbox.state.one('aws_eks_pod_identity_association', 'Karpenter').service_account,
       env: {

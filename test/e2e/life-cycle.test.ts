@@ -10,6 +10,7 @@ import {
   OperatingSystem,
   SelfManagedNodeGroup,
 } from 'cdktf-eks';
+import { nodesOf } from '../support/e2e/workloads';
 import { loadExample } from '../support/examples';
 import { configMap, releaseOf } from '../support/releases';
 import { expectLifeCycle, expectOrder, scenario } from '../support/sandbox';
@@ -44,6 +45,10 @@ scenario(
       expect(JSON.stringify(sandbox.state.resources)).not.toContain('arn:aws:');
       const [{ spec }] = await sandbox.kubernetes('autoscaling').get('deployment');
       expect(spec.template.spec.containers[0].env).toContainEqual({ name: 'AWS_REGION', value: 'cn-northwest-1' });
+      ['spot', 'gpu'].forEach((group) => sandbox.aws.resize(group, 1));
+      await sandbox.expectPodsToRun();
+      const withPlugin = await nodesOf(sandbox.kubernetes('autoscaling'), 'nvidia-device-plugin');
+      expect(withPlugin.map(({ metadata }) => metadata.labels.team)).toEqual(['ml']);
     });
   },
 );

@@ -2,6 +2,7 @@ import { type Listener, listen } from '../e2e/daemon';
 import { KubernetesApi } from '../e2e/kubernetes';
 import { placeOf } from '../regions';
 import { AUTO_SCALING_ACTIONS } from './auto-scaling';
+import { launchForPool } from './capacity';
 import { Catalog } from './catalog';
 import { EKS_OPERATIONS } from './eks';
 import { type ClusterRecord, find, type GroupRecord, type Region } from './model';
@@ -71,6 +72,11 @@ export class Account {
   resize(part: string, size: number, region?: string): void {
     const { AutoScalingGroupName } = this.group(part, region).settings;
     this.autoScaling('SetDesiredCapacity', { AutoScalingGroupName, DesiredCapacity: size }, region);
+  }
+
+  /** Adds a node to one of Karpenter's pools. */
+  launchForPool(cluster: string, pool: string, type: string): Promise<void> {
+    return launchForPool(this.cluster(cluster), this.region(), pool, type);
   }
 
   /** Calls EKS, rules and all, with the input that the SDK takes. */

@@ -4,7 +4,7 @@ import { createHash } from 'node:crypto';
 import type { Capacity } from '../e2e/kubelets';
 import type { ClusterRecord, GroupRecord, Region } from './model';
 import { bootOf, type Taint } from './node-boot';
-import { allocatable, defaultMaxPods, hardwareOf } from './node-room';
+import { allocatable, defaultMaxPods, type Hardware, hardwareOf } from './node-room';
 import { elements } from './protocol';
 
 const COMPUTE_TYPE = 'eks.amazonaws.com/compute-type';
@@ -21,7 +21,7 @@ export function capacityOf(cluster: () => ClusterRecord, region: Region): Capaci
         tags.has(`kubernetes.io/cluster/${record.cluster.name}`),
       );
       const launched = await Promise.all(groups.map((group) => groupNodes(group, record, region)));
-      return [...launched.flat(), ...(await autoModeNodes(record, region))];
+      return [...launched.flat(), ...record.poolNodes, ...(await autoModeNodes(record, region))];
     },
     fargateNodeFor: (pod) => fargateNode(pod, cluster()),
   };
@@ -59,8 +59,7 @@ async function groupNodes({ settings, size }: GroupRecord, record: ClusterRecord
   const room = allocatable(hardware, boot, maxPods, isWindows ? [] : [...record.addons.keys()]);
   const labels = {
     'kubernetes.io/os': isWindows ? 'windows' : 'linux',
-    'kubernetes.io/arch': hardware.architecture,
-    'node.kubernetes.io/instance-type': type,
+    ...typeLabels(type, hardware),
     ...(managed && managedLabels(managed)),
     ...boot.labels,
   };
@@ -88,6 +87,21 @@ function managedLabels({ nodegroupName, capacityType, labels }: eks.Nodegroup): 
 function hasPrefixes({ cluster, addons }: ClusterRecord): boolean {
   const { env } = JSON.parse(addons.get('vpc-cni')?.configurationValues || '{}');
   return cluster.kubernetesNetworkConfig?.ipFamily === 'ipv6' || env?.ENABLE_PREFIX_DELEGATION === 'true';
+}
+
+/** Stands in for Karpenter, which does not run: a node of a stated type, with the labels and taints of the stored pool. */
+export async function launchForPool(record: ClusterRecord, region: Region, pool: string, type: string): Promise<void> {
+  const { metadata, spec } = (await record.kubernetes.get('nodepool', pool)).spec.template;
+  const hardware = await hardwareOf(type, region);
+  const [place] = await placesOf(record.cluster.resourcesVpcConfig!.subnetIds!, region);
+  const own = { 'karpenter.sh/nodepool': pool, 'karpenter.k8s.aws/instance-gpu-manufacturer': hardware.gpuMaker };
+  const labels = { ...typeLabels(type, hardware), ...place, ...metadata?.labels, ...own };
+  const room = allocatable(hardware, bootOf(''), defaultMaxPods(hardware, {}), [...record.addons.keys()]);
+  record.poolNodes.push(node(`${pool}-${record.poolNodes.length}`, labels, spec.taints ?? [], room));
+}
+
+function typeLabels(type: string, { architecture }: Hardware): object {
+  return { 'node.kubernetes.io/instance-type': type, 'kubernetes.io/arch': architecture };
 }
 
 /** Stands in for each built-in pool with a node in every zone. */

@@ -56,6 +56,7 @@ async function createCluster(input: eks.CreateClusterRequest, region: Region) {
     cluster,
     kubernetes,
     bootstrapped: bootstrapSelfManagedAddons ?? true,
+    poolNodes: [],
     nodegroups: new Map(),
     fargateProfiles: new Map(),
     addons: new Map(),
@@ -135,7 +136,7 @@ async function deleteCluster({ name }: eks.DeleteClusterRequest, { clusters, acc
 }
 
 function tagsOf(arn: string, { clusters }: Region): Record<string, string> {
-  const things = [...clusters.values()].flatMap(({ cluster, kubernetes, bootstrapped, ...parts }) => [
+  const things = [...clusters.values()].flatMap(({ cluster, kubernetes, bootstrapped, poolNodes, ...parts }) => [
     cluster,
     ...Object.values(parts).flatMap((part) => [...part.values()] as any[]),
   ]);

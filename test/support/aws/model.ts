@@ -16,6 +16,8 @@ export interface ClusterRecord {
   /** Whether EKS installed its unmanaged CNI at creation. */
   readonly bootstrapped: boolean;
   readonly kubernetes: KubernetesApi;
+  /** The Nodes that a test has launched for Karpenter's pools. */
+  readonly poolNodes: object[];
 }
 
 export interface GroupTag {

@@ -1,5 +1,6 @@
 // What the scheduler learns from a node's user data. No script is run.
-import { bottlerocketSettings, mimeParts } from '../user-data';
+import { load } from 'js-yaml';
+import { bottlerocketSettings } from '../user-data';
 
 export interface Taint {
   readonly key: string;
@@ -27,10 +28,15 @@ export function bootOf(userData: string): NodeBoot {
 
 function read(userData: string): NodeBoot {
   if (userData.startsWith('<powershell>')) return fromFlags(userData);
-  if (!/^MIME-Version:/im.test(userData) && userData) return fromSettings(bottlerocketSettings(userData).kubernetes);
-  const parts = mimeParts(userData);
-  const kubelets = parts.flatMap(({ data }) => data?.spec?.kubelet ?? []);
-  const scripts = parts.map(({ body }) => body).filter((body) => body?.includes('/etc/eks/bootstrap.sh'));
+  const boundary = /boundary="(.+)"/.exec(userData)?.[1];
+  if (!boundary) return fromSettings(userData ? bottlerocketSettings(userData).kubernetes : {});
+  // Not by cloud-init, which the Terraform tier asks: the mock would stand still for a second on each group.
+  const parts = userData.split(`--${boundary}`);
+  const kubelets = parts.flatMap((part) => {
+    const document = /^Content-Type: application\/node\.eks\.aws.*?\n\n(.*)/ms.exec(part)?.[1];
+    return (document && (load(document) as any).spec?.kubelet) ?? [];
+  });
+  const scripts = parts.filter((part) => part.includes('/etc/eks/bootstrap.sh'));
   const flags = [...scripts, ...kubelets.flatMap((kubelet) => kubelet.flags ?? [])].join(' ');
   return fromFlags(flags, Object.assign({}, ...kubelets.map(({ config }) => config)));
 }

@@ -8,6 +8,7 @@ export interface Hardware {
   readonly architecture: 'amd64' | 'arm64';
   readonly cores: number;
   readonly memoryMiB: number;
+  readonly gpuMaker?: string;
   readonly interfaces: number;
   readonly addressesPerInterface: number;
 }
@@ -32,6 +33,7 @@ export async function hardwareOf(type: string, { account, region }: Region): Pro
     architecture: elements(xml, 'supportedArchitectures')[0].includes('arm64') ? 'arm64' : 'amd64',
     cores: figure('defaultVCpus'),
     memoryMiB: figure('sizeInMiB', elements(xml, 'memoryInfo')[0]),
+    gpuMaker: elements(elements(xml, 'gpuInfo').join(), 'manufacturer')[0]?.toLowerCase(),
     interfaces: figure('maximumNetworkInterfaces'),
     addressesPerInterface: figure('ipv4AddressesPerInterface'),
   };
