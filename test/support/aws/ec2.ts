@@ -7,11 +7,28 @@ export async function serveEc2(call: Call, region: Region): Promise<Reply | unde
   const input = parseForm(call.body);
   if (input.Action === 'DescribeImages') return describeImages(input, region);
   if (input.Action === 'DescribeVpcEndpointServices') return describeEndpointService(input);
+  if (['CreateSubnet', 'DescribeSubnets'].includes(input.Action)) return mendSubnets(call, region);
   if (input.Action === 'CreateLaunchTemplate' && input.TagSpecification) return createTaggedTemplate(call, region);
   if (input.Action === 'DescribeLaunchTemplates' && input.LaunchTemplateId?.length === 1) {
     return describeTemplate(call, input.LaunchTemplateId[0], region);
   }
   return undefined;
+}
+
+/** By the id of the association of its IPv6 range. */
+const subnetIds = new Map<string, string>();
+
+/** moto garbles the state of a subnet's IPv6 range, and cannot find a subnet by that range's association. */
+async function mendSubnets(call: Call, { account }: Region): Promise<Reply> {
+  const body = call.body
+    .replace('ipv6-cidr-block-association.association-id', 'subnet-id')
+    .replace(/subnet-cidr-assoc-\w+/, (id) => subnetIds.get(id) ?? id);
+  const reply = await account.moto.forward({ ...call, body });
+  if (body.includes('Action=CreateSubnet')) {
+    elements(reply.body, 'associationId').forEach((id) => subnetIds.set(id, elements(reply.body, 'subnetId')[0]));
+  }
+  const state = /(?<=<ipv6CidrBlockState>).*?(?=<\/ipv6CidrBlockState>)/gs;
+  return { ...reply, body: reply.body.replace(state, '<state>associated</state>') };
 }
 
 /** Every service exists, under the first name that is asked for. */
