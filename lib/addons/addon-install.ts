@@ -3,28 +3,23 @@ import type { EksAddon } from '@cdktf/provider-aws/lib/eks-addon';
 import type { Construct } from 'constructs';
 import type { Pod } from '../context/compute';
 import type { ClusterContext } from '../context/context';
-import { whyNodesWouldWait, whyUnhosted } from '../context/hosts';
+import { whyUnhosted } from '../context/hosts';
+import { joinOrder } from '../context/place';
 import { Checks, show, validate } from '../core/checks';
-import { type DataMap, isMap, mapLeaves, merge, nonEmpty, valueAt, withValueAt } from '../core/data';
+import { type DataMap, isMap, merge, nonEmpty } from '../core/data';
 import { json } from '../core/encode';
-import { deferred, hcl, source } from '../core/expression';
+import { deferred, source } from '../core/expression';
 import { held } from '../core/held';
-import { atMost, equal, not, stringOf } from '../core/logic';
+import { atMost, equal, not } from '../core/logic';
 import { text } from '../core/readers';
 import type { Resource } from '../core/resource';
-import { isToken } from '../core/tokens';
 import type { Role } from '../iam/role';
 import { Identity, POD_IDENTITY_AGENT, type ServiceAccount } from '../identity/identity';
 import { minorOf } from '../kubernetes/version';
-import {
-  CNI_POLICY,
-  CORE_DNS,
-  KUBE_PROXY,
-  type KnownAddon,
-  VPC_CNI,
-  ipv6CniStatements,
-  knownAddon,
-} from './addon-catalog';
+import { CNI_POLICY, CORE_DNS, KUBE_PROXY, VPC_CNI, ipv6CniStatements, knownAddon } from './addon-catalog';
+import { bindingOf } from './addon-permissions';
+import { inSchemaTypes } from './configuration-types';
+import { whyKarpenterWouldWait } from './core-rules';
 
 export const addonVersion = text({
   pattern: /^v\d+\.\d+\.\d+-[A-Za-z][\w-]*\.\d+[\w.-]*$/,
@@ -74,7 +69,7 @@ export function installAddon(
   install: AddonInstall,
 ): { addon: InstalledAddon; identity?: Identity } {
   const { name, configuration, preserve, tags, checks, after } = install;
-  const { state, roster } = context;
+  const { state } = context;
   state.claim(checks ?? new Checks(scope), `add-on ${name}`, (holder) =>
     holder.startsWith(`${state.construct.node.path}/`)
       ? `name (${show(name)}) is also installed by ${state.construct.node.path}. Configure it in the cluster's coreAddons, or turn it off there.`
@@ -83,7 +78,7 @@ export function installAddon(
   checks?.done();
   const known = knownAddon(name);
   const pod = known?.pod && configuredPod(known.pod, configuration, known.podConfigurationKey);
-  const identity = addonIdentity(scope, context, install, known);
+  const identity = addonIdentity(scope, context, install);
   const all = (): DataMap => merge(neededConfiguration(context, install, pod), configuration);
   const addon = context.aws.resource<typeof EksAddon>(
     scope,
@@ -94,7 +89,7 @@ export function installAddon(
       addonName: name,
       addonVersion: install.version ?? defaultVersion(scope, context, name),
       // The provider keeps the last configuration when none is sent, so add-ons known to have a schema send an empty one.
-      configurationValues: json(deferred(() => nonEmpty(inSchemaTypes(all(), known)) ?? (known && {}))),
+      configurationValues: json(deferred(() => nonEmpty(inSchemaTypes(name, all())) ?? (known && {}))),
       serviceAccountRoleArn: identity?.irsaRoleArn,
       resolveConflictsOnCreate: 'OVERWRITE',
       resolveConflictsOnUpdate: 'OVERWRITE',
@@ -104,9 +99,9 @@ export function installAddon(
     { dependsOn: [identity], checks },
   );
   refuseHarmfulEdits(addon, context, name);
-  roster.join(addon, { stage: known?.isBeforeNodes ? 'networking' : 'addons', after });
-  if (known?.isBeforeNodes && after?.length) {
-    validate(scope, () => whyNodesWouldWait(context, addon));
+  joinOrder(scope, context, addon, { stage: known?.isBeforeNodes ? 'networking' : 'addons', after });
+  if (name === CORE_DNS) {
+    validate(scope, () => addon.exists() !== false && whyKarpenterWouldWait(context, addon));
   }
   if (pod) {
     const tenant = { title: `The add-on ${show(name)}`, pod, resource: addon };
@@ -171,24 +166,20 @@ export function grantCniPermissions(role: Role, { aws, state }: ClusterContext):
   role.addPolicy('CniIpv6', ipv6CniStatements(aws), () => state.isIpv6);
 }
 
-function addonIdentity(
-  scope: Construct,
-  context: ClusterContext,
-  install: AddonInstall,
-  known?: KnownAddon,
-): Identity | undefined {
-  const serviceAccountName = install.serviceAccountName ?? known?.serviceAccountName;
-  if (!serviceAccountName) {
+function addonIdentity(scope: Construct, context: ClusterContext, install: AddonInstall): Identity | undefined {
+  const binding = bindingOf(install);
+  if (!binding) {
     return undefined;
   }
-  const { identity: way, role, roleName, statements, managedPolicyArns, tags } = install;
   const identity = new Identity(scope, context, {
-    ...{ identity: way, role, roleName, statements, managedPolicyArns, tags },
-    namespace: install.namespace ?? known?.namespace ?? 'kube-system',
-    serviceAccountName,
-    awsPolicies: known?.awsPolicies,
-    podLabels: known?.pod?.labels,
-    isDaemonSet: known && (known.isAccountOfDaemonSet || !known.pod),
+    ...binding,
+    identity: install.identity,
+    role: install.role,
+    roleName: install.roleName,
+    statements: install.statements,
+    managedPolicyArns: install.managedPolicyArns,
+    tags: install.tags,
+    podLabels: knownAddon(install.name)?.pod?.labels,
   });
   if (install.name === VPC_CNI && identity.ownRole) {
     grantCniPermissions(identity.ownRole, context);
@@ -205,18 +196,4 @@ function defaultVersion(scope: Construct, { aws, facts }: ClusterContext, addonN
     config,
   );
   return held(scope, 'Version', [addonName, facts.version], lookUp.text('version')).text('input');
-}
-
-function inSchemaTypes(configuration: DataMap = {}, known?: KnownAddon): DataMap {
-  const prefix = known?.podConfigurationKey ? `${known.podConfigurationKey}.` : '';
-  const podMaps = known ? ['podAnnotations', 'podLabels', 'nodeSelector'].map((key) => prefix + key) : [];
-  const maps = [...podMaps, ...(known?.stringMaps ?? [])];
-  return [...maps, ...(known?.stringPaths ?? [])].reduce((result, path) => {
-    const value = valueAt(result, path);
-    const strings =
-      maps.includes(path) && isToken(value)
-        ? hcl`{for name, item in ${value} : name => tostring(item)}`
-        : mapLeaves(value, (leaf) => (leaf === null || leaf === undefined ? leaf : stringOf(leaf)));
-    return value === undefined ? result : withValueAt(result, path, strings);
-  }, configuration);
 }

@@ -5,11 +5,11 @@ import { clusterProp, contextOf } from '../context/cluster-base';
 import type { ClusterContext } from '../context/context';
 import { controllerTags } from '../context/controller-tags';
 import { arn } from '../core/aws-readers';
-import { Checks, misspelling, show } from '../core/checks';
+import { Checks, show } from '../core/checks';
 import { COMPONENT_FIELDS, Component, type ComponentProps } from '../core/component';
 import { type DataMap, valueAt, withValueAt } from '../core/data';
 import { Memory } from '../core/memory';
-import { flag, listOf, literal, rawData, readProps, refined, required, struct, text } from '../core/readers';
+import { flag, listOf, rawData, readProps, required, struct } from '../core/readers';
 import { isToken, known } from '../core/tokens';
 import type { PolicyStatement } from '../iam/policy';
 import { type IRole, refuseChangesToBroughtRole } from '../iam/role';
@@ -18,7 +18,6 @@ import { namespaceName, objectName } from '../kubernetes/metadata';
 import {
   CORE_DNS,
   EBS_DRIVER,
-  KNOWN_ADDONS,
   PREFIX_DELEGATION,
   S3_DRIVER,
   VPC_CNI,
@@ -27,6 +26,10 @@ import {
   volumeKeyStatements,
 } from './addon-catalog';
 import { addonVersion, checkAddonVersion, installAddon } from './addon-install';
+import { addonName } from './addon-name';
+import { addonsOf, checkNeeds, prerequisitesOf } from './addon-needs';
+import { ROLE_PROPS, checkPermissions } from './addon-permissions';
+import { checkConfiguration } from './configuration-checks';
 import { bucketStatements, installDriversStorageClass } from './storage';
 import { keepVolumeKey } from './volume-key';
 
@@ -45,20 +48,20 @@ export interface AddonProps extends ComponentProps, PodRoleOptions {
   readonly version?: string;
 
   /**
-   * Raw configuration, in the add-on's schema.
+   * Raw configuration, in the add-on's schema. That of a known add-on is checked at synth.
    * @default - none
    */
   readonly configuration?: Record<string, unknown>;
 
   /**
    * The service account that gets a role.
-   * @default - that of a known add-on; any other gets no role
+   * @default - that of a known add-on, where it has a role by default or you state one of the role's props
    */
   readonly serviceAccountName?: string;
 
   /**
    * That service account's namespace.
-   * @default - that of a known add-on, or 'kube-system'
+   * @default - that of the known service account, or 'kube-system'
    */
   readonly namespace?: string;
 
@@ -87,24 +90,6 @@ export interface AddonProps extends ComponentProps, PodRoleOptions {
   readonly preserve?: boolean;
 }
 
-const addonName = refined(
-  literal(
-    text({
-      pattern: /^[\w.-]+$/,
-      expected: "an add-on's name",
-      maxLength: 100,
-      clean: (name) => name.trim().toLowerCase(),
-    }),
-  ),
-  (name, path, checks) => {
-    const meant = misspelling(name, Object.keys(KNOWN_ADDONS));
-    // AWS's other CSI drivers are named within two letters of the ones that we know.
-    return meant && !/^aws-\w+-csi-driver$/.test(name)
-      ? checks.refuse(`${path} (${show(name)}) is not an add-on. Did you mean "${meant}"?`)
-      : name;
-  },
-);
-
 const PROPS = struct<AddonProps>({
   ...COMPONENT_FIELDS,
   cluster: clusterProp,
@@ -120,7 +105,7 @@ const PROPS = struct<AddonProps>({
   preserve: flag,
 });
 
-/** An EKS add-on. A known one gets its role, its identity and its place in the order with no more said. */
+/** An EKS add-on. A known one is checked at synth, and gets its place in the order with no more said. */
 export class Addon extends Component {
   /** The add-on's role, if it has one. */
   public readonly role?: IRole;
@@ -143,9 +128,12 @@ export class Addon extends Component {
       configuration,
       statements: statementsOf(options),
       preserve: options.preserve ?? isThereAlready,
-      after: this._after,
+      after: [...this._after, ...prerequisitesOf(context, name)],
       checks,
     });
+    addonsOf(context).set(name, addon);
+    checkNeeds(checks, context, options, addon);
+    checkPermissions(checks, context, options, addon.element);
     this.resource = addon.element;
     this.role = identity?.role;
     if (name === EBS_DRIVER && !options.role) {
@@ -158,8 +146,10 @@ export class Addon extends Component {
   }
 }
 
-function statementsOf({ bucketArns, kmsKeyArn, statements = [] }: AddonProps): PolicyStatement[] {
-  return [...bucketStatements(bucketArns), ...volumeKeyStatements(kmsKeyArn), ...statements];
+/** Undefined if none are stated, since even an empty list asks for a role. */
+function statementsOf({ bucketArns, kmsKeyArn, statements }: AddonProps): PolicyStatement[] | undefined {
+  const ours = [...bucketStatements(bucketArns), ...volumeKeyStatements(kmsKeyArn)];
+  return ours.length > 0 ? [...ours, ...(statements ?? [])] : statements;
 }
 
 /** The user's configuration. The EBS driver's also gets the cluster's tags, for its volumes. */
@@ -193,11 +183,12 @@ function checkAddon(checks: Checks, context: ClusterContext, props: AddonProps):
     checkPrefixes(checks, context, props);
   }
   checkAddonVersion(checks, 'version', name, props.version, context.facts.version);
+  checkConfiguration(checks, 'configuration', name, props);
   checkPodRole(checks, props, statementsOf(props));
   refuseChangesToBroughtRole(checks, props, ['bucketArns']);
-  const stated = (names: (keyof AddonProps)[]): string[] => names.filter((each) => props[each] !== undefined);
-  if (!props.serviceAccountName && !knownAddon(name)?.serviceAccountName) {
-    for (const prop of stated(['namespace', 'identity', 'statements', 'managedPolicyArns', 'roleName', 'role'])) {
+  const stated = (names: readonly (keyof AddonProps)[]): string[] => names.filter((each) => props[each] !== undefined);
+  if (!props.serviceAccountName && !knownAddon(name)?.account) {
+    for (const prop of stated(ROLE_PROPS)) {
       checks.refuse(
         `${prop} is for the add-on's service account, and that of ${show(name)} is not known. State serviceAccountName.`,
       );

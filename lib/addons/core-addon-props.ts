@@ -2,9 +2,11 @@ import { type Checks, show } from '../core/checks';
 import { type DataMap, clashes, merge, valueAt } from '../core/data';
 import { atMost } from '../core/logic';
 import { type Fields, flag, integer, rawData, required, struct } from '../core/readers';
+import { POD_IDENTITY_AGENT } from '../identity/identity';
 import { IDENTITY_FIELDS, type IdentityOptions } from '../identity/props';
-import { KUBE_PROXY, PREFIX_DELEGATION } from './addon-catalog';
+import { CORE_DNS, KUBE_PROXY, PREFIX_DELEGATION, VPC_CNI } from './addon-catalog';
 import { addonVersion, checkAddonVersion } from './addon-install';
+import { checkConfiguration } from './configuration-checks';
 
 /** Options of an add-on that comes with the cluster. */
 export interface CoreAddonOptions {
@@ -93,6 +95,13 @@ export interface CoreAddons {
   readonly podIdentityAgent?: CoreAddonOptions;
 }
 
+const ADDON_NAMES: Record<keyof CoreAddons, string> = {
+  vpcCni: VPC_CNI,
+  kubeProxy: KUBE_PROXY,
+  coreDns: CORE_DNS,
+  podIdentityAgent: POD_IDENTITY_AGENT,
+};
+
 const COMMON: Fields<CoreAddonOptions> = { enabled: flag, version: addonVersion, configuration: rawData };
 
 export const coreAddons = struct<CoreAddons>({
@@ -139,6 +148,7 @@ export function hasPrefixDelegation(options?: VpcCniOptions): boolean {
 
 export function checkCoreAddons(checks: Checks, addons: CoreAddons, clusterVersion: string): void {
   for (const [name, { enabled, ...rest }] of Object.entries<CoreAddonOptions>({ ...addons })) {
+    checkConfiguration(checks, `coreAddons.${name}.configuration`, ADDON_NAMES[name as keyof CoreAddons], rest);
     if (enabled === false && Object.keys(rest).length > 0) {
       checks.refuse(
         `coreAddons.${name} is not enabled, so its ${Object.keys(rest).join(' and ')} would have no effect. Remove one or the other.`,

@@ -1,15 +1,14 @@
 import { Construct } from 'constructs';
 import type { ClusterContext } from '../context/context';
-import { validate } from '../core/checks';
 import { existsOnlyIf } from '../core/existence';
 import type { Condition } from '../core/expression';
 import { and, not } from '../core/logic';
-import { hasCniRelease } from '../helm/helm-release';
 import { POD_IDENTITY_AGENT } from '../identity/identity';
 import { KUBE_PROXY, VPC_CNI } from './addon-catalog';
 import { installAddon } from './addon-install';
 import { type CoreAddonOptions, type CoreAddons, cniConfiguration } from './core-addon-props';
 import { placeCoreDns } from './core-dns';
+import { checkCoreServices } from './core-rules';
 
 /** Installs the add-ons that make a cluster with any compute a working one. */
 export function installCoreAddons(home: ClusterContext, addons: CoreAddons, hasExternalCni = false): void {
@@ -33,21 +32,5 @@ export function installCoreAddons(home: ClusterContext, addons: CoreAddons, hasE
   if (addons.coreDns?.enabled !== false) {
     placeCoreDns(home, addons.coreDns);
   }
-
-  validate(state.construct, () => {
-    const hasCni = hasExternalCni || state.hasAddon(VPC_CNI) || hasCniRelease(state);
-    const stranded = compute.all.find(({ kind }) => kind === 'group' || kind === 'pool');
-    return (
-      !hasCni &&
-      stranded &&
-      `coreAddons.vpcCni.enabled (false) leaves the nodes of ${stranded.construct.node.path} with no CNI, so they would never be ready. ` +
-        'Add a HelmRelease with providesCni: true, or set externalCni: true if something else installs one.'
-    );
-  });
-  validate(state.construct, () => {
-    const disabled = compute.hasWindows && !state.hasAddon(VPC_CNI);
-    return (
-      disabled && 'coreAddons.vpcCni.enabled (false) leaves Windows nodes with no addresses for their pods. Enable it.'
-    );
-  });
+  checkCoreServices(home, addons, hasExternalCni);
 }

@@ -3,7 +3,6 @@ import { Construct } from 'constructs';
 import type { Compute, Pod } from '../context/compute';
 import type { ClusterContext } from '../context/context';
 import { whyUnhosted } from '../context/hosts';
-import type { ClusterState } from '../context/state';
 import { validate } from '../core/checks';
 import { existsOnlyIf } from '../core/existence';
 import { sharedIfAny } from '../core/shared';
@@ -25,14 +24,12 @@ export function coreDnsOf({ home }: ClusterContext): CoreDnsPlacement | undefine
 /** EKS waits in vain for a CoreDNS that has no node, so it is installed with its first hosts, in their stack. */
 class CoreDnsPlacement {
   private readonly pod: Pod;
-  private readonly state: ClusterState;
 
   public constructor(
     private readonly home: ClusterContext,
     private readonly options: CoreDnsOptions = {},
   ) {
     this.pod = configuredPod(CORE_DNS_POD, options.configuration);
-    this.state = home.state;
     this.offerIn(home);
     home.inOtherStacks((context) => this.offerIn(context));
     validate(home.scope, () => this.problem());
@@ -53,12 +50,12 @@ class CoreDnsPlacement {
   /** Whether this stack installs CoreDNS and has only Fargate to run it on. */
   public isOnFargateIn(context: ClusterContext): boolean {
     const isNodeHere = (each: Compute): boolean => each.kind !== 'fargate' && this.isHostIn(each, context.aws.stack);
-    return this.isIn(context) && !this.state.compute.all.some(isNodeHere);
+    return this.isIn(context) && !this.home.state.compute.all.some(isNodeHere);
   }
 
   private isIn({ aws }: ClusterContext): boolean {
     const hostsIn = (stack: TerraformStack): boolean =>
-      this.state.compute.all.some((each) => this.isHostIn(each, stack));
+      this.home.state.compute.all.some((each) => this.isHostIn(each, stack));
     return (
       this.isWanted() && hostsIn(aws.stack) && (aws.stack === this.home.aws.stack || !hostsIn(this.home.aws.stack))
     );
@@ -66,7 +63,7 @@ class CoreDnsPlacement {
 
   /** Auto Mode's nodes have DNS built in. */
   private isWanted(): boolean {
-    const { compute, facts } = this.state;
+    const { compute, facts } = this.home.state;
     return (
       !facts.hasAutoMode || compute.hasOwnNodes || compute.fargate.length > 0 || Object.keys(this.options).length > 0
     );
@@ -83,7 +80,7 @@ class CoreDnsPlacement {
 
   private problem(): string | undefined {
     const { home } = this;
-    const { compute } = this.state;
+    const { compute } = this.home.state;
     const stacks = new Set(
       compute.all.filter((each) => this.isHost(each)).map((each) => TerraformStack.of(each.construct)),
     );

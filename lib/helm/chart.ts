@@ -1,5 +1,5 @@
-import { existsSync, statSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { existsSync, readFileSync, statSync } from 'node:fs';
+import { basename, join, resolve } from 'node:path';
 import { TerraformAsset } from 'cdktf';
 import type { Construct } from 'constructs';
 import { type Checks, show } from '../core/checks';
@@ -11,7 +11,7 @@ import { isOlderRelease } from '../kubernetes/version';
 /** Where a chart comes from: a repository, or a path. For a chart that has a default, state only what differs. */
 export interface HelmChart {
   /**
-   * The chart's name in its repository.
+   * The chart's name in its repository, or its whole URL.
    * @default - none, for a chart at a `path`
    */
   readonly name?: string;
@@ -23,7 +23,7 @@ export interface HelmChart {
   readonly repository?: string;
 
   /**
-   * The chart's version.
+   * The chart's exact version, such as `1.19.1`.
    * @default - the newest at the first apply, then held
    */
   readonly version?: string;
@@ -36,9 +36,17 @@ export interface HelmChart {
   readonly path?: string;
 }
 
+/** An archive is a gzip file, and so begins with these. */
+const GZIP_START = [0x1f, 0x8b];
+
+function isChartAt(path: string): boolean {
+  return statSync(path).isFile()
+    ? Buffer.from(GZIP_START).equals(readFileSync(path).subarray(0, GZIP_START.length))
+    : existsSync(join(path, 'Chart.yaml'));
+}
+
 const chartPath = refined(text({ maxLength: 4096, trustTokens: true }), (path, prop, checks) => {
-  const isChart =
-    isToken(path) || (existsSync(path) && (statSync(path).isFile() || existsSync(join(path, 'Chart.yaml'))));
+  const isChart = isToken(path) || (existsSync(path) && isChartAt(path));
   return isChart
     ? path
     : checks.refuse(
@@ -46,37 +54,84 @@ const chartPath = refined(text({ maxLength: 4096, trustTokens: true }), (path, p
       );
 });
 
+/** Addresses that people copy from a browser or a chart's page, which serve no index of charts. */
+const NO_REPOSITORY: [RegExp, string][] = [
+  [/\/index\.yaml$/i, "is the repository's index. Leave out /index.yaml"],
+  [/\.tgz$/i, "is a chart's archive. Make it the chart's name, with no repository"],
+  [
+    /^https?:\/\/(www\.)?(artifacthub\.io\/packages\/|github\.com\/[^/]+\/[^/]+(\/(tree|blob)\/|$))/i,
+    'is a web page. Use the URL that the chart gives for `helm repo add`, or check it out and use path',
+  ],
+];
+
+const repositoryUrl = text({
+  pattern: /^[a-z][a-z0-9+]*:\/\/\S+$/,
+  expected: 'a URL such as https://... or oci://...',
+  maxLength: 2048,
+  trustTokens: true,
+  clean: (url) =>
+    url
+      .trim()
+      .replace(/\/$/, '')
+      .replace(/^\w+:/, (scheme) => scheme.toLowerCase()),
+});
+
+const repository = refined(repositoryUrl, (url, path, checks) => {
+  const problem = NO_REPOSITORY.find(([pattern]) => pattern.test(url))?.[1];
+  return problem ? checks.refuse(`${path} (${show(url)}) ${problem}.`) : url;
+});
+
+/** Helm would find a chart for a range, but the provider fails a plan whose chart has another version than the stated. */
+const version = refined(text({ maxLength: 128 }), (stated, path, checks) =>
+  isToken(stated) || /^v?\d+(\.\d+){0,2}([-+_][\w.+-]+)?$/.test(stated)
+    ? stated
+    : checks.refuse(
+        `${path} (${show(stated)}) must be an exact version, such as 1.19.1, and no range or tag. State one, or leave it out.`,
+      ),
+);
+
 const chartFields = struct<HelmChart>({
   name: text({ pattern: /^\S+$/, expected: "a chart's name", maxLength: 512 }),
-  repository: text({
-    pattern: /^[a-z][a-z0-9+]*:\/\/\S+$/,
-    expected: 'a URL such as https://... or oci://...',
-    maxLength: 2048,
-    trustTokens: true,
-    clean: (url) => url.trim().replace(/\/$/, ''),
-  }),
-  version: text({ maxLength: 128 }),
+  repository,
+  version,
   path: chartPath,
 });
 
 export const helmChart = refined(chartFields, (chart, path, checks) => {
   const { path: location, ...remote } = chart;
-  return location && Object.keys(remote).length > 0
-    ? checks.refuse(
-        `${path}.path (${show(location)}) is the whole location, so ${Object.keys(remote).join(' and ')} would have no effect. Keep one or the other.`,
-      )
-    : chart;
+  if (location && Object.keys(remote).length > 0) {
+    return checks.refuse(
+      `${path}.path (${show(location)}) is the whole location, so ${Object.keys(remote).join(' and ')} would have no effect. Keep one or the other.`,
+    );
+  }
+  const { name = '', repository: url = '' } = chart;
+  // An OCI registry has folders, and an index has none.
+  if (url && (isUrl(name) || (name.includes('/') && /^https?:/.test(url)))) {
+    const remedy = isUrl(name) ? 'Leave out repository' : `Write "${name.replace(/^.*\//, '')}" alone`;
+    return checks.refuse(`${path}.name (${show(name)}) already says where the chart is. ${remedy}.`);
+  }
+  return chart;
 });
 
+function isUrl(name = ''): boolean {
+  return name.includes('://');
+}
+
+/** A chart's name without its location and version. For a folder, that of the folder. */
+export function chartNameOf({ name, path = '' }: HelmChart): string {
+  return basename(name ?? path).replace(/(-v?\d.*)?\.tgz$|[:@].*$/, '');
+}
+
 export function checkChartIsComplete(checks: Checks, { name, repository, path }: HelmChart): void {
-  if (!path && !(name && (repository || isToken(name) || name.includes('://')))) {
+  if (!path && !(name && (repository || isToken(name) || isUrl(name)))) {
     checks.refuse(`chart (${name ? show(name) : 'empty'}) needs a name and a repository, or a path.`);
   }
 }
 
 /** A default chart with what the user stated on top. */
 export function chartOr(defaults: HelmChart, stated: HelmChart = {}): HelmChart {
-  return stated.path ? stated : { ...defaults, ...stated };
+  const chart = stated.path ? stated : { ...defaults, ...stated };
+  return isUrl(chart.name) ? { ...chart, repository: undefined } : chart;
 }
 
 /** Whether the stated chart is the tested one, at a version that has no value which that lacks. */

@@ -11,11 +11,28 @@ import { existenceOf } from '../core/existence';
 import { deferred, hcl } from '../core/expression';
 import { isToken } from '../core/tokens';
 import { Identity, type ServiceAccount } from '../identity/identity';
-import { type HelmChart, chartOr, isTestedBy, shipped } from './chart';
+import { type HelmChart, chartNameOf, chartOr, isTestedBy, shipped } from './chart';
+import { checkTimeout } from './hosting';
 import type { ControllerProps } from './props';
 import { type InstalledRelease, type ReleaseOptions, claimRelease, installRelease } from './release';
+import { checkSizeAtPlan } from './release-size';
 import { readMerged } from './sensitive-values';
 import { type ValuesSchema, readChartValues, refuseRoleAnnotation } from './values';
+
+/** Dotted paths in a chart's values. */
+export interface ValuesPaths {
+  readonly serviceAccount?: string;
+  /** Of the image's repository. False leaves the image to the values. */
+  readonly image?: string | false;
+  /** The parent of `podAnnotations`, `podLabels`, `nodeSelector` and `tolerations`. */
+  readonly pod?: string;
+}
+
+/** The paths with their defaults. `pod` ends in a dot unless it is the top. */
+export function pathsOf(stated: ValuesPaths = {}): Required<ValuesPaths> {
+  const { serviceAccount = 'serviceAccount', image = 'image.repository', pod = '' } = stated;
+  return { serviceAccount, image, pod: pod && `${pod}.` };
+}
 
 export interface ControllerKind {
   /** For messages, such as "the load balancer controller". */
@@ -29,8 +46,11 @@ export interface ControllerKind {
   /** The pod that the chart and our values give, before the user's. */
   readonly pod?: Omit<Pod, 'namespace'>;
   readonly schema?: ValuesSchema;
-  /** Dotted paths in the values. `pod` is the parent of `podAnnotations`, `podLabels`, `nodeSelector` and `tolerations`. */
-  readonly paths?: { readonly serviceAccount?: string; readonly image?: string; readonly pod?: string };
+  readonly paths?: ValuesPaths;
+  /** What to do about another release of its name, if not to keep one of them. */
+  readonly nameRemedy?: string;
+  /** Whether `pod` is only a guess, so that it gets a warning where the cluster has nodes and none suits it. */
+  readonly isPodGuessed?: boolean;
   /** What a message asks for where the public image is out of reach. */
   readonly imageProp?: string;
   /** Checks the user's raw values further, and returns them as the chart must get them. */
@@ -54,7 +74,7 @@ export class Controller {
   public readonly values: DataMap;
   public readonly pod: Pod;
   private readonly scope: Component;
-  private readonly paths: Required<NonNullable<ControllerKind['paths']>>;
+  private readonly paths: Required<ValuesPaths>;
 
   /** Throws the problems that the checks hold, so make the construct's own checks first. */
   public constructor(
@@ -63,12 +83,12 @@ export class Controller {
     private readonly props: ControllerProps,
     private readonly kind: ControllerKind,
   ) {
-    const { serviceAccount = 'serviceAccount', image = 'image.repository', pod = '' } = kind.paths ?? {};
     this.scope = checks.scope as Component;
-    this.paths = { serviceAccount, image, pod: pod && `${pod}.` };
+    this.paths = pathsOf(kind.paths);
     this.namespace = props.namespace ?? 'kube-system';
     this.serviceAccountName = props.serviceAccountName ?? kind.name;
     this.values = readMerged(checks, props, (its, raw) => this.read(its, raw));
+    checkTimeout(checks, props);
     if (kind.onePer) {
       const [within, where] =
         kind.onePer === 'stack' ? [context.scope, ' in this stack'] : [context.state.construct, ''];
@@ -80,13 +100,7 @@ export class Controller {
       );
     }
     checks.done();
-    claimRelease(
-      checks,
-      context,
-      this.namespace,
-      kind.name,
-      kind.chart ? 'Keep one.' : 'Give one of them another name.',
-    );
+    claimRelease(checks, context, this.namespace, kind.name, kind.nameRemedy ?? 'Keep one.');
     checks.done();
     this.pod = this.podTolerating(kind.pod?.tolerations);
     this.chart = shipped(this.scope, chartOr(kind.chart ?? {}, props.chart));
@@ -119,6 +133,7 @@ export class Controller {
       name: kind.name,
       namespace: this.namespace,
       chart: this.chart,
+      chartName: chartNameOf(chartOr(kind.chart ?? {}, props.chart)),
       values: deferred(() => this.withAgreedValues(merge(values?.(), this.values), identity)),
       secrets: props.sensitiveValues,
       stage: 'controllers',
@@ -129,20 +144,18 @@ export class Controller {
       wait,
       dependsOn: [identity, ...(options.dependsOn ?? [])],
     });
+    checkSizeAtPlan(release, props);
     const title = kind.title.replace(/^the/, 'The');
     validate(scope, () => {
       if (existenceOf(scope) === false) {
         return false;
       }
       const unhosted = wait && whyUnhosted(context, { title, pod: this.pod, resource: release, ...tenant?.() });
-      if (kind.chart) {
-        return (
-          whyImageIsOutOfReach(context.state, kind.imageProp ?? 'imageRepository', props.imageRepository) || unhosted
-        );
+      if (unhosted && kind.isPodGuessed && context.state.compute.all.length > 0) {
+        return void this.checks.warn(unhosted);
       }
-      // A chart of the user's may be a DaemonSet, run on Windows, or select by a label that nodes get later.
-      const isSure = context.state.compute.all.length === 0;
-      return unhosted && (isSure ? unhosted : void this.checks.warn(unhosted));
+      const imageProp = kind.imageProp ?? 'imageRepository';
+      return (this.paths.image && whyImageIsOutOfReach(context.state, imageProp, props.imageRepository)) || unhosted;
     });
     return release;
   }
@@ -152,7 +165,7 @@ export class Controller {
     const owned = {
       ...kind.schema?.owned,
       [`${paths.serviceAccount}.name`]: 'Use the prop serviceAccountName.',
-      ...((kind.chart ?? props.imageRepository) && { [paths.image]: 'Use the prop imageRepository.' }),
+      ...(paths.image && { [paths.image]: 'Use the prop imageRepository.' }),
     };
     refuseRoleAnnotation(checks, { values: raw }, `values.${paths.serviceAccount}.annotations`);
     const values = readChartValues(checks, raw, { ...kind.schema, owned }, isTestedBy(kind.chart, props.chart));
@@ -168,7 +181,7 @@ export class Controller {
       [`${paths.serviceAccount}.annotations`]: identity.serviceAccountAnnotations,
       [`${paths.pod}podAnnotations`]:
         isOwnPod && identity.usesIrsa(context.aws) !== false ? identity.podAnnotations : undefined,
-      [paths.image]: props.imageRepository,
+      ...(paths.image && { [paths.image]: props.imageRepository }),
     });
     return agreed.reduce((values, [path, ours]) => {
       const theirs = valueAt(values, path);

@@ -7,8 +7,9 @@ import { literal, readProps, struct, text } from '../core/readers';
 import type { IRole } from '../iam/role';
 import { POD_ROLE_FIELDS, type PodRoleOptions, checkPodRole } from '../identity/props';
 import { objectName } from '../kubernetes/metadata';
-import { Controller } from './controller';
+import { Controller, type ValuesPaths, pathsOf } from './controller';
 import { HELM_RELEASE_FIELDS, type HelmReleaseProps, guardUsersRelease, usersRelease } from './helm-release';
+import { ANY_TAINT } from './hosting';
 import { imageRepository } from './values';
 
 /** Props of `HelmController`. */
@@ -62,9 +63,6 @@ const PROPS = struct<HelmControllerProps>({
   imageRepositoryPath: valuesPath,
 });
 
-/** What a chart tolerates by default is not ours to know. */
-const ANY_TAINT = [{ operator: 'Exists' }];
-
 /** A chart of your own whose pods need an IAM role. It comes after Karpenter's pools, and before your releases. */
 export class HelmController extends Component {
   /** The controller's role. */
@@ -85,16 +83,21 @@ export class HelmController extends Component {
       () =>
         `imageRepositoryPath ("${options.imageRepositoryPath}") has no effect without imageRepository. State that too, or leave it out.`,
     );
-    checkPathsAreApart(checks, options);
+    const image = options.imageRepository === undefined ? false : options.imageRepositoryPath;
+    const paths = { serviceAccount: options.serviceAccountPath, image, pod: options.podPath } as const;
+    checkPathsAreApart(checks, paths);
     const controller = new Controller(
       checks,
       context,
-      { ...options, namespace: settings.namespace },
+      { ...options, namespace: settings.namespace, wait: settings.wait },
       {
         title: 'the controller',
         name: settings.name,
         pod: { tolerations: ANY_TAINT },
-        paths: { serviceAccount: options.serviceAccountPath, image: options.imageRepositoryPath, pod: options.podPath },
+        // The chart may be a DaemonSet, run on Windows, or select by a label that nodes get later.
+        isPodGuessed: true,
+        nameRemedy: 'Give one of them another name.',
+        paths,
       },
     );
 
@@ -107,16 +110,12 @@ export class HelmController extends Component {
   }
 }
 
-function checkPathsAreApart(checks: Checks, props: HelmControllerProps): void {
-  const {
-    imageRepositoryPath: image = 'image.repository',
-    serviceAccountPath: account = 'serviceAccount',
-    podPath,
-  } = props;
-  const others = [`${account}.name`, `${account}.annotations`, `${podPath ? `${podPath}.` : ''}podAnnotations`];
-  const clash = others.find((path) => `${path}.`.startsWith(`${image}.`) || image.startsWith(`${path}.`));
+function checkPathsAreApart(checks: Checks, paths: ValuesPaths): void {
+  const { image, serviceAccount, pod } = pathsOf(paths);
+  const others = [`${serviceAccount}.name`, `${serviceAccount}.annotations`, `${pod}podAnnotations`];
+  const clash = image && others.find((path) => `${path}.`.startsWith(`${image}.`) || image.startsWith(`${path}.`));
   checks.require(
-    !clash || !props.imageRepository,
+    !clash,
     () => `imageRepositoryPath ("${image}") would overwrite ${clash}. Name the key that holds the image's repository.`,
   );
 }

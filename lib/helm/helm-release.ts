@@ -3,17 +3,16 @@ import type { Release } from '@cdktf/provider-helm/lib/release';
 import type { Construct } from 'constructs';
 import { contextOf } from '../context/cluster-base';
 import type { ClusterContext } from '../context/context';
-import type { ClusterState } from '../context/state';
 import { Checks } from '../core/checks';
 import { Component } from '../core/component';
 import { merge } from '../core/data';
 import { type Fields, flag, readProps, required, struct } from '../core/readers';
 import { knownByTraits } from '../core/renames';
-import { shared, sharedIfAny } from '../core/shared';
 import type { Stage } from '../core/stages';
 import { Associations } from '../identity/associations';
 import { nameFromId, namespaceName, objectName } from '../kubernetes/metadata';
-import { type HelmChart, checkChartIsComplete, helmChart, shipped } from './chart';
+import { type HelmChart, chartNameOf, checkChartIsComplete, helmChart, shipped } from './chart';
+import { checkTimeout, warnIfUnhosted } from './hosting';
 import { RELEASE_FIELDS, type ReleaseProps } from './props';
 import {
   type InstalledRelease,
@@ -23,6 +22,7 @@ import {
   installRelease,
   keepInPlace,
 } from './release';
+import { checkSizeAtPlan } from './release-size';
 
 /** Props of `HelmRelease`. */
 export interface HelmReleaseProps extends ReleaseProps {
@@ -65,8 +65,6 @@ export const HELM_RELEASE_FIELDS: Fields<HelmReleaseProps> = {
 
 const PROPS = struct(HELM_RELEASE_FIELDS);
 
-const CNI = 'has a CNI release';
-
 /** Installs a Helm chart once the cluster is ready for workloads, and removes it while the cluster still is. */
 export class HelmRelease extends Component {
   /** The provider's own object for the release, for settings that have no prop here. */
@@ -78,19 +76,26 @@ export class HelmRelease extends Component {
     const options = readProps(checks, PROPS, props);
     const context = contextOf(options.cluster, this);
     const settings = usersRelease(checks, context, options, 'workloads');
+    checkTimeout(checks, { ...options, wait: settings.wait });
     checks.done();
     claimRelease(checks, context, settings.namespace, settings.name, 'Give one of them another name.');
     checks.done();
 
+    const chartName = chartNameOf(options.chart);
     const release = installRelease(this, 'Resource', context, {
       ...settings,
       chart: shipped(this, options.chart),
+      chartName,
       values: options.sensitiveValues ? merge(options.values, options.sensitiveValues) : options.values,
       secrets: options.sensitiveValues,
       after: this._after,
       checks,
     });
     guardUsersRelease(context, release, settings.namespace);
+    checkSizeAtPlan(release, options);
+    if (settings.wait && !/(^|-)crds?$/.test(chartName)) {
+      warnIfUnhosted(checks, context, release, settings.namespace);
+    }
     this.release = release.element;
   }
 }
@@ -131,10 +136,4 @@ function takeOverCni(checks: Checks, { state }: ClusterContext, { wait }: HelmRe
       "providesCni: this chart runs beside the VPC CNI. To replace that, set the cluster's coreAddons.vpcCni.enabled to false.",
     );
   }
-  // A CNI may come in several charts.
-  shared(state.construct, CNI, () => true);
-}
-
-export function hasCniRelease({ construct }: ClusterState): boolean {
-  return sharedIfAny(construct, CNI) ?? false;
 }

@@ -2,11 +2,11 @@
 import type { ICluster } from '../context/cluster';
 import { clusterProp } from '../context/cluster-base';
 import { COMPONENT_FIELDS, type ComponentProps } from '../core/component';
-import { type Fields, flag, integer, rawData } from '../core/readers';
+import { type Fields, flag, integer } from '../core/readers';
 import { IDENTITY_FIELDS, type IdentityOptions } from '../identity/props';
 import { namespaceName, objectName } from '../kubernetes/metadata';
 import { type HelmChart, helmChart } from './chart';
-import { valuesFields } from './sensitive-values';
+import { VALUES_FIELDS } from './sensitive-values';
 import { imageRepository } from './values';
 
 /** Props of every construct that installs a chart. */
@@ -28,7 +28,7 @@ export interface ReleaseProps extends ComponentProps {
 
   /**
    * Whether the apply waits until the pods are ready, and rolls back if they never are. With false, synth does not
-   * check that a controller has nodes.
+   * check that there are nodes for them.
    * @default true, but false with `providesCni`
    */
   readonly wait?: boolean;
@@ -70,7 +70,7 @@ export interface ControllerProps extends ReleaseProps, IdentityOptions {
 export const RELEASE_FIELDS: Fields<ReleaseProps> = {
   ...COMPONENT_FIELDS,
   cluster: clusterProp,
-  ...valuesFields(rawData),
+  ...VALUES_FIELDS,
   wait: flag,
   timeoutSeconds: integer(1, 86_400),
 };

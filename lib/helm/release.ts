@@ -2,15 +2,17 @@ import type { Release } from '@cdktf/provider-helm/lib/release';
 import type { Construct } from 'constructs';
 import type { ClusterContext } from '../context/context';
 import { whyTokenCannotFollow } from '../context/helm-provider';
-import { whyNodesWouldWait } from '../context/hosts';
-import { type Checks, show, validate } from '../core/checks';
+import { joinOrder } from '../context/place';
+import { Checks, show, validate } from '../core/checks';
 import type { DataMap } from '../core/data';
 import { type Condition, deferred, resolved } from '../core/expression';
 import type { Place } from '../core/ordering';
 import { type Dependency, Resource } from '../core/resource';
 import { AccessCheck } from './access-check';
 import type { HelmChart } from './chart';
+import { chartsOf } from './installed-charts';
 import { watchForPending } from './pending-watch';
+import { checkReleaseSize } from './release-size';
 import { documentsOf, metadataMask } from './sensitive-values';
 
 /** Helm's limit for a release's name. */
@@ -29,6 +31,8 @@ export interface ReleaseOptions extends Place {
   readonly values?: unknown;
   /** Its paths tell which of `values` no plan may print. */
   readonly secrets?: DataMap;
+  /** The chart's name, from `chartNameOf`. Absent for the charts that only serve others, such as this package's own. */
+  readonly chartName?: string;
   readonly wait?: boolean;
   readonly timeoutSeconds?: number;
   readonly createNamespace?: boolean;
@@ -62,7 +66,7 @@ export function installRelease(
   context: ClusterContext,
   options: ReleaseOptions,
 ): InstalledRelease {
-  const { chart, namespace, values, secrets, wait = true } = options;
+  const { chart, namespace, values, secrets, chartName, wait = true } = options;
   const release = new Resource<typeof Release>(
     scope,
     id,
@@ -101,9 +105,18 @@ export function installRelease(
   AccessCheck.of(context).cover(release, namespace);
   context.shared('ReleaseStatus', (watchId) => watchForPending(context, watchId));
   context.releases.push(release);
-  context.roster.join(release, options);
-  if (options.stage === 'networking' && options.after?.length) {
-    validate(scope, () => whyNodesWouldWait(context, release));
+  joinOrder(scope, context, release, options);
+  checkReleaseSize(release, new Checks(scope), values, chartName === undefined);
+  if (chartName !== undefined) {
+    const providesCni = options.stage === 'networking';
+    chartsOf(context.state).push({
+      construct: scope,
+      release,
+      releaseName: options.name,
+      chartName,
+      values,
+      providesCni,
+    });
   }
   context.shared('HelmAuthentication', () => validate(context.scope, () => authenticationProblem(context)));
   return release;

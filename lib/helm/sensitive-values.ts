@@ -3,19 +3,25 @@ import type { Checks } from '../core/checks';
 import { type DataMap, isList, isMap, mapDefined, merge, nonEmpty } from '../core/data';
 import { yaml } from '../core/encode';
 import { current, deferred, hcl } from '../core/expression';
-import type { Reader } from '../core/readers';
+import { type Reader, rawData, refined } from '../core/readers';
 import { fragmentsOf, tokenOf } from '../core/tokens';
 import { DiscreetChecks } from './discreet-checks';
+import { warnOfDottedKeys } from './dotted-keys';
 
 export interface RawValues {
   readonly values?: DataMap;
   readonly sensitiveValues?: DataMap;
 }
 
-/** The readers of both props. */
-export function valuesFields(reader: Reader<DataMap>): Record<keyof RawValues, Reader<DataMap>> {
-  return { values: reader, sensitiveValues: (value, path, checks) => reader(value, path, new DiscreetChecks(checks)) };
-}
+const chartValues = refined(rawData, (values, path, checks) => {
+  warnOfDottedKeys(checks, path, values);
+  return values;
+});
+
+export const VALUES_FIELDS: Record<keyof RawValues, Reader<DataMap>> = {
+  values: chartValues,
+  sensitiveValues: (value, path, checks) => chartValues(value, path, new DiscreetChecks(checks)),
+};
 
 /** Reads `sensitiveValues` merged over `values`, so that a refusal names the prop at fault and prints no secret. */
 export function readMerged<T>(checks: Checks, props: RawValues, read: (checks: Checks, values: DataMap) => T): T {

@@ -1,0 +1,113 @@
+// Which service account of an add-on gets a role, and a warning for one that needs a role and has none.
+import type { EksAddon } from '@cdktf/provider-aws/lib/eks-addon';
+import type { EksPodIdentityAssociation } from '@cdktf/provider-aws/lib/eks-pod-identity-association';
+import type { IamRolePolicyAttachment } from '@cdktf/provider-aws/lib/iam-role-policy-attachment';
+import { TerraformResource } from 'cdktf';
+import type { ClusterContext } from '../context/context';
+import { type Checks, misspelling, show, validate } from '../core/checks';
+import { type DataMap, isMap, valueAt } from '../core/data';
+import { isUsersElement } from '../core/depends-on';
+import { isToken } from '../core/tokens';
+import type { ServiceAccount } from '../identity/identity';
+import { type Account, knownAddon } from './addon-catalog';
+
+/** The props that shape an add-on's role. */
+export const ROLE_PROPS = ['namespace', 'identity', 'statements', 'managedPolicyArns', 'roleName', 'role'] as const;
+
+interface Request extends Partial<ServiceAccount> {
+  readonly name: string;
+  readonly configuration?: DataMap;
+}
+
+type Binding = Pick<ServiceAccount, 'namespace' | 'serviceAccountName' | 'awsPolicies' | 'isDaemonSet'>;
+
+/** The service account that gets a role, if any does. */
+export function bindingOf(request: Request): Binding | undefined {
+  const { account, namespace: home } = knownAddon(request.name) ?? {};
+  const { serviceAccountName, namespace } = request;
+  const isAskedFor = !serviceAccountName && ROLE_PROPS.some((prop) => request[prop] !== undefined);
+  if (account && (account.isAlwaysBound || isAskedFor)) {
+    return {
+      namespace: namespace ?? home ?? 'kube-system',
+      serviceAccountName: serviceAccountName ?? account.name,
+      awsPolicies: account.awsPolicies,
+      isDaemonSet: account.isOfDaemonSet,
+    };
+  }
+  // Who names the account gets no policy but those that they state.
+  return serviceAccountName ? { namespace: namespace ?? 'kube-system', serviceAccountName } : undefined;
+}
+
+/** Permissions may come from the nodes' role, or from an association that synth cannot see, so these are warnings. */
+export function checkPermissions(checks: Checks, context: ClusterContext, request: Request, addon: EksAddon): void {
+  const { account, otherAccounts = [], namespace = 'kube-system' } = knownAddon(request.name) ?? {};
+  const binding = bindingOf(request);
+  const accounts = [...(account ? [account] : []), ...otherAccounts];
+  if (binding && knownAddon(request.name)) {
+    checkBinding(checks, request, binding, accounts);
+  }
+  const isNeeded = ({ name, isAlwaysBound, neededIf }: Account): boolean =>
+    !isAlwaysBound && name !== binding?.serviceAccountName && (neededIf?.(request.configuration ?? {}) ?? true);
+  for (const each of accounts.filter(isNeeded)) {
+    const { name, purpose, awsPolicies } = each;
+    const remedy =
+      each !== account
+        ? `Add a WorkloadIdentity for it with ${awsPolicies?.join(' or ')}, and name that in dependsOn.`
+        : awsPolicies
+          ? `State identity: 'pod-identity' for a role with ${awsPolicies.join(' and ')}, or your own role.`
+          : 'State statements, managedPolicyArns or role.';
+    const warning = `name (${show(request.name)}) needs AWS permissions to ${purpose}, and its service account ${namespace}/${name} has none here. ${remedy}`;
+    const isSupplied = (): boolean =>
+      context.state.holderOf(`service account ${namespace}/${name}`) !== undefined ||
+      hasRoleOfItsOwn(addon, request.configuration, each) ||
+      isSuppliedElsewhere(context, each);
+    validate(checks.scope, () => !isSupplied() && void checks.warn(warning));
+  }
+}
+
+/** A role that is bound to an account which no pod has, or that has no policy, is as good as none. */
+function checkBinding(checks: Checks, request: Request, binding: Binding, accounts: Account[]): void {
+  const { name, statements = [], managedPolicyArns = [], role } = request;
+  const { namespace, serviceAccountName, awsPolicies } = binding;
+  const home = knownAddon(name)?.namespace ?? 'kube-system';
+  if (namespace !== home && !isToken(namespace)) {
+    checks.warn(`namespace (${show(namespace)}) is not where ${name} runs, so its pods get no role. State "${home}".`);
+  }
+  const names = accounts.map((each) => each.name);
+  const meant = names.length > 0 && misspelling(serviceAccountName, names);
+  if (meant) {
+    checks.warn(`serviceAccountName (${show(serviceAccountName)}) is not that of ${name}. Did you mean "${meant}"?`);
+  }
+  const account = accounts.find((each) => each.name === serviceAccountName && !each.isAlwaysBound);
+  if (account && !role && !awsPolicies && statements.length + managedPolicyArns.length === 0) {
+    checks.warn(
+      `name (${show(name)}) needs AWS permissions to ${account.purpose}, and its role has none. State statements or managedPolicyArns.`,
+    );
+  }
+}
+
+/** Through the provider's own object, or an annotation in the configuration. */
+function hasRoleOfItsOwn(addon: EksAddon, configuration: DataMap | undefined, { annotationsPath }: Account): boolean {
+  const annotations = annotationsPath && valueAt(configuration, annotationsPath);
+  const roleArn = addon.serviceAccountRoleArnInput;
+  return (
+    addon.podIdentityAssociationInput !== undefined ||
+    roleArn !== undefined ||
+    (isMap(annotations) ? 'eks.amazonaws.com/role-arn' in annotations : isToken(annotations))
+  );
+}
+
+/** By a plain association, or by a role that has AWS's policy and may be the nodes'. */
+function isSuppliedElsewhere({ inEveryStack }: ClusterContext, { name, awsPolicies = [] }: Account): boolean {
+  const resources = inEveryStack.flatMap(({ aws }) => aws.stack.node.findAll());
+  return resources.filter(TerraformResource.isTerraformResource).some((resource) => {
+    switch (resource.terraformResourceType) {
+      case 'aws_eks_pod_identity_association':
+        return isUsersElement(resource) && (resource as EksPodIdentityAssociation).serviceAccountInput === name;
+      case 'aws_iam_role_policy_attachment':
+        return awsPolicies.some((each) => (resource as IamRolePolicyAttachment).policyArnInput?.endsWith(`/${each}`));
+      default:
+        return false;
+    }
+  });
+}
