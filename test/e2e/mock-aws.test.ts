@@ -213,6 +213,20 @@ describe('the mock of IAM refuses', () => {
   });
 });
 
+it("the mock of KMS refuses a grant to Auto Scaling's role until the account has it", async () => {
+  const kms = async (action: string, input: object) => {
+    const target = { 'content-type': 'application/x-amz-json-1.1', 'x-amz-target': `TrentService.${action}` };
+    const headers = { ...formHeaders('kms', aws.home), ...target };
+    return (await fetch(aws.endpoint, { method: 'POST', headers, body: JSON.stringify(input) })).json() as any;
+  };
+  const { KeyId } = (await kms('CreateKey', {})).KeyMetadata;
+  const role = 'role/aws-service-role/autoscaling.amazonaws.com/AWSServiceRoleForAutoScaling';
+  const grant = { KeyId, GranteePrincipal: aws.region().arn('iam', role), Operations: ['Decrypt'] };
+  expect(await kms('CreateGrant', grant)).toMatchObject({ __type: 'InvalidArnException' });
+  await aws.moto.query('iam', aws.home, 'CreateServiceLinkedRole', { AWSServiceName: 'autoscaling.amazonaws.com' });
+  expect(await kms('CreateGrant', grant)).toHaveProperty('GrantId');
+});
+
 describe('the mock of SSM', () => {
   it.each([
     ['1.36/amazon-linux-2023/arm64/nvidia/recommended', true],

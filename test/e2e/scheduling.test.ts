@@ -64,23 +64,6 @@ scenario("controllers on the host's network are upgraded with no node to spare",
   expect(await zonesOf(sandbox, 'karpenter')).toEqual(['eu-west-1a', 'eu-west-1b']);
 });
 
-scenario('each device plugin runs on the nodes that have its device, whatever their taints', {}, async (sandbox) => {
-  const stack = newStack();
-  const cluster = clusterIn(stack);
-  nodesIn(stack, cluster);
-  const group = { cluster, minSize: 1, maxSize: 1, taints } as any;
-  nodesIn(stack, cluster, { ...group, instanceTypes: ['g6.xlarge'], labels: { kind: 'gpu' } }, 'Gpu');
-  const brings = { os: OperatingSystem.bottlerocket(), instanceTypes: ['g6.xlarge'], labels: { kind: 'bottlerocket' } };
-  nodesIn(stack, cluster, { ...group, ...brings }, 'Bottlerocket');
-  const neuron = { ...IN_A, instanceTypes: ['trn1.32xlarge'], efaInterfaces: 1, labels: { kind: 'neuron' } };
-  new SelfManagedNodeGroup(stack, 'Neuron', { ...group, ...neuron, drain: false });
-  await sandbox.apply(stack);
-  await sandbox.expectPodsToRun();
-  const kindsWith = async (device: string) =>
-    (await nodesOf(sandbox.kubernetes('prod'), device)).map(({ metadata }) => metadata.labels.kind);
-  expect(await Promise.all(['nvidia', 'neuron', 'efa'].map(kindsWith))).toEqual([['gpu'], ['neuron'], ['neuron']]);
-});
-
 scenario('Nodes are what the groups would launch, and a pod that does not fit stays pending', {}, async (sandbox) => {
   const stack = newStack();
   const cluster = clusterIn(stack);

@@ -5,6 +5,7 @@ import { serveEc2 } from './ec2';
 import { serveEks } from './eks';
 import { serveIam, serveSts } from './identity';
 import { serveSsm } from './images';
+import { serveKms } from './kms';
 import type { Region } from './model';
 import { AwsError, type Call, errorReply, jsonReply, type Reply } from './protocol';
 import { serveScheduler } from './scheduler';
@@ -18,6 +19,7 @@ const SERVICES: Record<string, Service> = {
   ec2: serveEc2,
   eks: serveEks,
   iam: serveIam,
+  kms: serveKms,
   scheduler: serveScheduler,
   sqs: serveSqs,
   ssm: serveSsm,

@@ -16,6 +16,8 @@ export class Kubelets {
   fault?: Error;
   /** Each registered Node's JSON, by its name. */
   private readonly nodes = new Map<string, string>();
+  /** A test may add Nodes of its own, so a Node that is not among the above may well exist. */
+  private readonly removed = new Set<string>();
   private readonly pods = new Map<string, any>();
   private round: Promise<void> = Promise.resolve();
 
@@ -58,11 +60,13 @@ export class Kubelets {
       if (JSON.stringify(wanted.get(name)) === json) continue;
       await this.api.request('DELETE', `/api/v1/nodes/${name}`);
       this.nodes.delete(name);
+      this.removed.add(name);
     }
     for (const [name, node] of wanted) {
       if (this.nodes.has(name)) continue;
       await this.api.request('POST', '/api/v1/nodes', node);
       this.nodes.set(name, JSON.stringify(node));
+      this.removed.delete(name);
     }
   }
 
@@ -73,7 +77,7 @@ export class Kubelets {
       const name = this.capacity.fargateNodeFor(pod)?.metadata.name;
       if (!this.nodes.has(name)) return;
       await this.api.request('POST', `${path}/binding`, { metadata: { name: metadata.name }, target: { name } });
-    } else if (metadata.deletionTimestamp || !this.nodes.has(spec.nodeName)) {
+    } else if (metadata.deletionTimestamp || this.removed.has(spec.nodeName)) {
       await this.api.request('DELETE', `${path}?gracePeriodSeconds=0`);
     } else if (status.phase === 'Pending') {
       const conditions = ['PodScheduled', 'Ready'].map((type) => ({ type, status: 'True' }));
