@@ -37,7 +37,12 @@ beforeAll(async () => {
     variable('text', 'string').stringValue,
   ];
   const map = { boolean: false, number: 86400, million: 1_000_000, text: TEXT, yes: 'yes', flag, port, token };
-  const cluster = new Cluster(stack, 'Cluster', { name: 'prod', version, subnetIds: SUBNET_IDS });
+  const cluster = new Cluster(stack, 'Cluster', {
+    name: 'prod',
+    version,
+    supportPolicy: 'extended',
+    subnetIds: SUBNET_IDS,
+  });
   new ManagedNodeGroup(stack, 'System', { cluster, instanceTypes: ['m6i.large'], minSize: 1, maxSize: 2 });
   new ClusterAutoscaler(stack, 'Autoscaler', {
     cluster,

@@ -1,5 +1,6 @@
 import * as autoScaling from '@aws-sdk/client-auto-scaling';
 import * as eks from '@aws-sdk/client-eks';
+import { DataAwsPartition } from '@cdktf/provider-aws/lib/data-aws-partition';
 import { TerraformVariable } from 'cdktf';
 import { load } from 'js-yaml';
 import { isAllowed } from '../support/iam';
@@ -17,9 +18,11 @@ beforeAll(async () => {
   const stack = newStack({ region: undefined });
   // With no type, it arrives as text.
   const maxSize = new TerraformVariable(stack, 'most', { default: '4' }).numberValue;
+  const { partition } = new DataAwsPartition(stack, 'Partition');
+  const permissionsBoundary = BOUNDARY.replace('aws', partition);
   const { general, own, batch, turndown } = threeKinds(
     {
-      Cluster: { tags: { team: 'a' }, permissionsBoundary: BOUNDARY, iamPath: '/platform/' },
+      Cluster: { tags: { team: 'a' }, permissionsBoundary, iamPath: '/platform/' },
       General: { maxSize, initialSize: 2 },
       Own: { maxSize, minSize: 0 },
     },
