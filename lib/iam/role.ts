@@ -71,9 +71,8 @@ function referenceTo(kind: ArnKind): Reader<IRole> {
         `${path}.name (${show(role.name)}) is not the name in its arn, ${show(named)}. Make them agree.`,
       );
     }
-    // One of our roles has more to it than these fields. Another's are taken as they were cleaned.
-    const { arn, name } = value as IRole;
-    return arn === role.arn && name === role.name ? (value as IRole) : role;
+    // A construct has more to it than these fields. Those of plain data are taken as they were cleaned.
+    return Construct.isConstruct(value) ? (value as unknown as IRole) : role;
   };
 }
 

@@ -1,3 +1,4 @@
+import { warnAtPlan } from '../core/blocks';
 import { type Checks, show } from '../core/checks';
 import { type Condition, hcl } from '../core/expression';
 import { and, atMost, not } from '../core/logic';
@@ -50,9 +51,10 @@ export function warnOfExtendedSupport(checks: Checks, version: string): void {
     isAtLeast(version, OLDEST_SUPPORTED_MINOR),
     not(isAtLeast(version, OLDEST_MINOR_IN_STANDARD_SUPPORT)),
   );
+  const problem = `is past standard support, so the control plane costs $0.60 an hour and not $0.10: about $365 more a month. Upgrade to 1.${OLDEST_MINOR_IN_STANDARD_SUPPORT} or later, or state supportPolicy: 'extended' to accept that.`;
   if (isExtended === true) {
-    checks.warn(
-      `version (${show(version)}) is past standard support, so the control plane costs $0.60 an hour and not $0.10: about $365 more a month. Upgrade to 1.${OLDEST_MINOR_IN_STANDARD_SUPPORT} or later, or state supportPolicy: 'extended' to accept that.`,
-    );
+    checks.warn(`version (${show(version)}) ${problem}`);
+  } else if (isExtended !== false) {
+    warnAtPlan(checks.scope, 'StandardSupport', hcl`!${isExtended}`, checks.located(`version ${problem}`), () => true);
   }
 }

@@ -85,6 +85,16 @@ it("judges a network's range in a variable", async () => {
   ]);
 });
 
+it('warns of the price of a version that a variable gives', async () => {
+  const stack = newStack();
+  nodesIn(stack, clusterIn(stack, { version: textVariable(stack, 'kubernetes') }));
+  // Under `terraform test`, the warning of a check is an error.
+  await judge(stack, [
+    [{ variables: { kubernetes: '1.35' } }],
+    [{ variables: { kubernetes: '1.34' } }, /Check block .* version is past standard support.* \$0.60 an hour/],
+  ]);
+});
+
 it('names a subnet in a zone without EKS', async () => {
   const stack = newStack({ region: 'us-east-1' });
   nodesIn(stack, clusterIn(stack));
