@@ -16,7 +16,7 @@ const attached = (state: State, part: string) =>
     .sort();
 
 describe('clusters of each kind', () => {
-  const SSO = 'arn:aws:iam::123456789012:role/aws-reserved/sso.amazonaws.com/eu-west-1/AWSReservedSSO_Dev_0123';
+  const WITH_PATH = 'arn:aws:iam::123456789012:role/teams/web/Developers';
   let state: State;
   const configurationOf = (part: string) => JSON.parse(state.one('aws_eks_addon', part).configuration_values);
   const classOf = (part: string) => (load(state.one('helm_release', part).values[0]) as any).objects[0];
@@ -49,18 +49,18 @@ describe('clusters of each kind', () => {
     new Addon(stack, 'Other', { cluster, name: 'vendor_agent', configuration: { podLabels: { on: true } } });
     new AccessEntry(stack, 'One', {
       cluster,
-      principalArn: roleNamed('AWSReservedSSO_Dev_0123').arn,
+      principalArn: roleNamed('Developers').arn,
       access: 'edit',
       namespaces: ['a'],
     });
     new AccessEntry(stack, 'Two', {
       cluster,
-      principalArn: SSO,
+      principalArn: WITH_PATH,
       access: 'edit',
       namespaces: ['b'],
       kubernetesGroups: ['dev'],
     });
-    new AccessEntry(stack, 'Three', { cluster, principalArn: SSO, access: 'view' });
+    new AccessEntry(stack, 'Three', { cluster, principalArn: WITH_PATH, access: 'view' });
 
     clusterIn(stack, { name: 'six', ipFamily: 'ipv6' }, 'Six');
     clusterIn(stack, { name: 'auto', autoMode: { storageKmsKeyArn: KEY_ARN } }, 'Managed');
@@ -147,9 +147,11 @@ describe('clusters of each kind', () => {
 
   it('gives a principal one entry, with its path, however it is spelt', () => {
     const entries = state.all('aws_eks_access_entry', 'Main');
-    expect(entries.map(({ principal_arn }) => principal_arn).sort()).toEqual([roleNamed('CI').arn, SSO]);
-    expect(entries.find(({ principal_arn }) => principal_arn === SSO).kubernetes_groups).toEqual(['dev']);
-    const grants = state.all('aws_eks_access_policy_association').filter(({ principal_arn }) => principal_arn === SSO);
+    expect(entries.map(({ principal_arn }) => principal_arn).sort()).toEqual([roleNamed('CI').arn, WITH_PATH]);
+    expect(entries.find(({ principal_arn }) => principal_arn === WITH_PATH).kubernetes_groups).toEqual(['dev']);
+    const grants = state
+      .all('aws_eks_access_policy_association')
+      .filter(({ principal_arn }) => principal_arn === WITH_PATH);
     expect(
       grants.map(({ policy_arn, access_scope: [scope] }) => [
         policy_arn.split('/')[1],
