@@ -36,12 +36,12 @@ export class Kubelets {
     }
   }
 
-  /** Makes a round. An object may go between two calls, and the next round sees what is left. */
+  /** Makes a round, after any that is under way. */
   catchUp(): Promise<void> {
     return (this.round = this.round.then(async () => {
       try {
         await this.registerNodes();
-        await Promise.all([...this.pods.values()].map((pod) => this.tend(pod)));
+        await Promise.all([...this.pods.values()].map((pod) => this.tend(pod).catch(unlessOutdated)));
         this.fault = undefined;
       } catch (error: any) {
         this.fault = error;
@@ -84,6 +84,11 @@ export class Kubelets {
       await this.api.request('PATCH', `${path}/status`, { status: { phase: 'Running', conditions } });
     }
   }
+}
+
+/** A pod may have gone, or been bound, since the watch last told of it. */
+function unlessOutdated(error: Error): void {
+  if (!/"reason":"(NotFound|Conflict)"/.test(error.message)) throw error;
 }
 
 const isOnFargate = ({ spec }: any): boolean => spec.nodeName?.startsWith('fargate-');

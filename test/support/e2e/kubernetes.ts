@@ -114,8 +114,6 @@ export class KubernetesApi {
   async settleNodes(): Promise<void> {
     await this.start();
     await this.kubelets.catchUp();
-    // A second failure in a row is more than an object that has just gone.
-    if (this.kubelets.fault) await sleep(1000).then(() => this.kubelets.catchUp());
     if (this.kubelets.fault) throw this.kubelets.fault;
   }
 
