@@ -12,7 +12,6 @@ import { Memory } from '../core/memory';
 import { isDeclared } from '../core/origin';
 import { knownSubnets } from '../core/subnets';
 import { holdsToken } from '../core/tokens';
-import type { Network } from '../network/network';
 import type { GroupInternals } from './group';
 import { PREFIX_OF_NAME, liveGroups, stemOf } from './live-groups';
 
@@ -65,9 +64,7 @@ class Offerings extends Construct {
   /** Those of a `Network` in this stack are known while its subnets are yet to be made. */
   private zonesOf(subnetIds: string[]): string[] | undefined {
     const subnets = knownSubnets(subnetIds).filter(({ aws }) => aws.stack === this.context.aws.stack);
-    return subnets.length === subnetIds.length
-      ? subnets.map(({ network, zone }) => (network as Network).zones['ABC'.indexOf(zone)])
-      : undefined;
+    return subnets.length === subnetIds.length ? subnets.map(({ zoneName }) => zoneName) : undefined;
   }
 
   /** Call it at synth. */
