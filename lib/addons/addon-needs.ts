@@ -51,7 +51,7 @@ export function checkNeeds(checks: Checks, context: ClusterContext, props: Decla
       whyInstalledTwice(context, props.name, known),
       ...(known.needs ?? []).map((needed) => whyMissing(context, addon, needed)),
     ];
-    problems?.forEach((problem) => problem && checks.warn(`name (${show(props.name)}) ${problem}`));
+    problems?.forEach((problem) => problem && checks.warnOnce(`name (${show(props.name)}) ${problem}`));
     return false;
   });
 }

@@ -61,7 +61,7 @@ export function checkPermissions(checks: Checks, context: ClusterContext, reques
       context.state.holderOf(`service account ${namespace}/${name}`) !== undefined ||
       hasRoleOfItsOwn(addon, request.configuration, each) ||
       isSuppliedElsewhere(context, each);
-    validate(checks.scope, () => !isSupplied() && void checks.warn(warning));
+    validate(checks.scope, () => !isSupplied() && void checks.warnOnce(warning));
   }
 }
 

@@ -204,6 +204,12 @@ function checkAddon(checks: Checks, context: ClusterContext, props: AddonProps):
       () => `${prop} applies only to ${driver}, not to ${show(name)}. Remove it.`,
     );
   }
+  const hasTwoDefaults = valueAt(props.configuration, 'defaultStorageClass.enabled') === true;
+  if (name === EBS_DRIVER && hasTwoDefaults && props.defaultStorageClass !== false) {
+    checks.warn(
+      'configuration.defaultStorageClass.enabled (true) makes a second default StorageClass beside gp3. Remove it, or set defaultStorageClass: false.',
+    );
+  }
   if (props.kmsKeyArn && props.role && props.defaultStorageClass === false) {
     checks.refuse('kmsKeyArn has no effect with your own role and no defaultStorageClass. Remove it.');
   }

@@ -5,6 +5,7 @@ import { libraries } from '../core/libraries';
 import { isToken } from '../core/tokens';
 import { asNesting, warnOfDottedKeys } from '../helm/dotted-keys';
 import { isOlderRelease } from '../kubernetes/version';
+import { CORE_DNS } from './addon-catalog';
 import { type AddonSchema, type Field, type SchemaMap, schemaOf } from './schema';
 
 const TYPE_NAMES: Record<string, string> = {
@@ -31,6 +32,18 @@ export function checkConfiguration(checks: Checks, prop: string, addon: string, 
     new SchemaCheck(checks, addon, schema, stated.version).check(configuration, '', prop);
   } else if (configuration) {
     warnOfDottedKeys(checks, prop, configuration);
+  }
+  if (addon === CORE_DNS) {
+    checkCorefile(checks, prop, configuration?.corefile);
+  }
+}
+
+/** It replaces EKS's whole file, with the plugin that the pods' readiness probe asks. Old versions have no such probe. */
+function checkCorefile(checks: Checks, prop: string, corefile: unknown): void {
+  if (typeof corefile === 'string' && corefile && !isToken(corefile) && !/^[^#\n]*\b(ready|import)\b/m.test(corefile)) {
+    checks.warn(
+      `${prop}.corefile lacks the plugin "ready", so CoreDNS would never be ready. Add it to a server block.`,
+    );
   }
 }
 

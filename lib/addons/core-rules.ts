@@ -38,7 +38,7 @@ export function checkCoreServices(home: ClusterContext, addons: CoreAddons, hasE
 }
 
 function warnIf(checks: Checks, problem: string | false | undefined): undefined {
-  return problem ? void checks.warn(problem) : undefined;
+  return problem ? void checks.warnOnce(problem) : undefined;
 }
 
 function whyNoCni(state: ClusterState): string | false | undefined {

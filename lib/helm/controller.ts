@@ -152,7 +152,7 @@ export class Controller {
       }
       const unhosted = wait && whyUnhosted(context, { title, pod: this.pod, resource: release, ...tenant?.() });
       if (unhosted && kind.isPodGuessed && context.state.compute.all.length > 0) {
-        return void this.checks.warn(unhosted);
+        return void this.checks.warnOnce(unhosted);
       }
       const imageProp = kind.imageProp ?? 'imageRepository';
       return (this.paths.image && whyImageIsOutOfReach(context.state, imageProp, props.imageRepository)) || unhosted;

@@ -21,7 +21,7 @@ export function warnIfUnhosted(checks: Checks, context: ClusterContext, release:
   };
   validate(checks.scope, () => {
     const problem = whyUnhosted(context, tenant);
-    return problem && void checks.warn(`${problem} If the chart has no pods, set wait: false.`);
+    return problem && void checks.warnOnce(`${problem} If the chart has no pods, set wait: false.`);
   });
 }
 

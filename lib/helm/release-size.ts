@@ -43,7 +43,7 @@ export function checkReleaseSize(release: Resource, checks: Checks, values: unkn
       : 'values, if the chart prints them in its objects, take';
     return (
       twice * TOLERANCE > SECRET_BYTES &&
-      void checks.warn(`${subject} about ${twice} bytes once compressed and encoded, and ${LIMIT}. ${REMEDY}`)
+      void checks.warnOnce(`${subject} about ${twice} bytes once compressed and encoded, and ${LIMIT}. ${REMEDY}`)
     );
   });
 }

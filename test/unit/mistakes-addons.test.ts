@@ -80,9 +80,17 @@ describe('configuration', () => {
     [EBS, { configuration: { controllers: {} }, version: 'v2.0.0-eksbuild.1' }, 'Did you mean "controller"?'],
     [EBS, { configuration: { controller: { loggingFormat: 'logfmt' } } }, 'is not one of text, json'],
     ['fluent-bit', { configuration: { config: { output: '' } } }, 'Did you mean "outputs"?'],
+    [EBS, { configuration: { defaultStorageClass: { enabled: true } } }, 'a second default StorageClass'],
     ['vendor_agent', { configuration: { 'image.tag': '1' } }, 'write { image: { tag: ... } }'],
   ])('of %s warns of %j', (name, props, message) => {
     expect(warningsOf(withAddon(name, props))).toEqual(warning(message));
+  });
+
+  it.each([
+    ['.:53 {\r\n  health\r\n  # ready\r\n}', warning('lacks the plugin "ready"')],
+    ['.:53 {\r\n  health\r\n  ready\r\n}', []],
+  ])('of CoreDNS needs its readiness endpoint: %j', (corefile, warnings) => {
+    expect(warningsOf(given({ coreAddons: { coreDns: { configuration: { corefile } } } }).stack)).toEqual(warnings);
   });
 
   it('takes a key that differs in a number for a new one', () => {
