@@ -54,6 +54,13 @@ function stackWith(edits: string[], roles = new Set<string>()) {
   return stack;
 }
 
+const ORPHANED = /Provider configuration not present: To work with helm_release\.(New)?Cluster_/;
+
+/** The id that the cluster's addresses are made from. */
+function clusterIdOf(edits: string[]): string {
+  return edits.includes('Cluster (renamed)') && !edits.includes('Cluster (moved)') ? 'NewCluster' : 'Cluster';
+}
+
 function isSound(edits: string[]): boolean {
   try {
     return Boolean(synth(stackWith(edits)));
@@ -93,8 +100,10 @@ scenario(`a random walk of edits harms nothing, with the seed ${SEED}`, {}, asyn
         (error) => error,
       );
       if (refusal) {
-        // A plan may refuse, but only in our words.
-        if (!/\[prod[/\]]/.test(refusal.message)) throw refusal;
+        // A plan may refuse, but only in our words. Terraform is first only when a cluster that has releases of its
+        // own gets another id without movedFrom: it stops before any check runs, as their provider's alias is gone.
+        const isOrphaned = clusterIdOf(next) !== clusterIdOf(edits) && ORPHANED.test(refusal.message);
+        if (!isOrphaned && !/\[prod[/\]]/.test(refusal.message)) throw refusal;
         continue;
       }
       await createRoles(sandbox, roles);
