@@ -1,9 +1,9 @@
 // Mistakes in values that only the plan knows.
-import { TerraformVariable } from 'cdktf';
+import { TerraformOutput, TerraformVariable } from 'cdktf';
 import { AccessEntry, Network, WorkloadIdentity } from 'cdktf-eks';
 import { KEY_ARN, clusterIn, nodesIn, roleNamed, textVariable } from '../support/clusters';
 import { newStack, one, synth } from '../support/stack';
-import { type RenderOptions, attemptEach } from '../support/terraform';
+import { type RenderOptions, attemptEach, evaluate } from '../support/terraform';
 
 type Case = [options: RenderOptions, refusal?: RegExp];
 
@@ -88,11 +88,14 @@ it("judges a network's range in a variable", async () => {
 it('warns of the price of a version that a variable gives', async () => {
   const stack = newStack();
   nodesIn(stack, clusterIn(stack, { version: textVariable(stack, 'kubernetes') }));
-  // Under `terraform test`, the warning of a check is an error.
-  await judge(stack, [
-    [{ variables: { kubernetes: '1.35' } }],
-    [{ variables: { kubernetes: '1.34' } }, /Check block .* version is past standard support.* \$0.60 an hour/],
-  ]);
+  // `terraform test` renders nothing once a check has failed, so its condition is evaluated alone.
+  const checks = Object.values<any>(synth(stack).check).map(({ assert }) => assert);
+  const { condition } = checks.find(({ error_message }) => /past standard support.*\$0.60 an hour/.test(error_message));
+  const alone = newStack();
+  textVariable(alone, 'kubernetes');
+  new TerraformOutput(alone, 'passes', { value: condition });
+  expect(await evaluate(alone, { kubernetes: '1.35' })).toEqual({ passes: true });
+  expect(await evaluate(alone, { kubernetes: '1.34' })).toEqual({ passes: false });
 });
 
 it('names a subnet in a zone without EKS', async () => {
