@@ -1,4 +1,5 @@
 // EKS holds a control plane to the zones that it was created in. A zone that `subnetIds` gains goes to the nodes only.
+import type { DataAwsAvailabilityZones } from '@cdktf/provider-aws/lib/data-aws-availability-zones';
 import type { DataAwsSubnet } from '@cdktf/provider-aws/lib/data-aws-subnet';
 import type { DataAwsSubnets } from '@cdktf/provider-aws/lib/data-aws-subnets';
 import { type LiveCluster, isKnownAtPlan } from '../context/live-cluster';
@@ -31,19 +32,29 @@ function refuseUnservedZones(checks: Checks, live: LiveCluster, subnetIds: strin
   const { aws } = live;
   const mayHaveOne = (): boolean => aws.statedRegion === undefined || aws.statedRegion in ZONES_WITHOUT_EKS;
   const zoneIds = Object.values(ZONES_WITHOUT_EKS);
+  const zones = aws.resource<typeof DataAwsAvailabilityZones>(
+    live,
+    'UnservedZones',
+    'data.aws_availability_zones',
+    { filter: [{ name: 'zone-id', values: zoneIds }] },
+    { exists: mayHaveOne },
+  );
   const filter = [
     { name: 'subnet-id', values: wantedSubnets(live, subnetIds).list },
-    { name: 'availability-zone-id', values: zoneIds },
+    { name: 'availability-zone', values: [source('each.key').text] },
   ];
   const lookUp = aws.resource<typeof DataAwsSubnets>(
     live,
     'UnservedSubnets',
     'data.aws_subnets',
     { filter },
-    { exists: mayHaveOne },
+    {
+      exists: mayHaveOne,
+      forEach: hcl`toset(${zones.attribute('names')})`,
+    },
   );
   checks.requireAtSynth(() => {
-    const ids = lookUp.attribute('ids');
+    const ids = hcl`distinct(flatten(values(${lookUp.attribute('')})[*].ids))`;
     return !mayHaveOne()
       ? []
       : [
