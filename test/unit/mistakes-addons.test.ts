@@ -14,18 +14,11 @@ import {
 import { KNOWN_ADDONS } from '../../lib/addons/addon-catalog';
 import { SCHEMA_TABLE } from '../../lib/addons/schema-table';
 import { ATTRIBUTES, clusterIn, nodesIn, roleNamed, textVariable, workingCluster } from '../support/clusters';
-import { all, dependenciesOf, newStack, one, synth } from '../support/stack';
+import { all, dependenciesOf, newStack, one, synth, warningsOf } from '../support/stack';
 
 const EBS = 'aws-ebs-csi-driver';
 const FSX = 'aws-fsx-csi-driver';
 const ZONES = [{ actions: ['route53:ListHostedZones'], resources: ['*'] }];
-
-/** Throws if the stack is refused. */
-function warningsOf(stack: TerraformStack): string[] {
-  synth(stack);
-  const notes = stack.node.findAll().flatMap(({ node }) => node.metadata);
-  return notes.filter(({ type }) => type.endsWith('warn')).map(({ data }) => data);
-}
 
 function given(clusterProps = {}) {
   const { stack, cluster } = workingCluster(clusterProps);
@@ -349,7 +342,7 @@ describe('a core add-on that is off', () => {
         stackWith({ hostNetwork: true }),
         stackWith({}, 'addon', false),
       ];
-      expect(stacks.flatMap(warningsOf)).toEqual([]);
+      expect(stacks.flatMap((stack) => warningsOf(stack))).toEqual([]);
     });
   });
 });

@@ -6,16 +6,9 @@ import { installObjects } from '../../lib/helm/objects';
 import { clusterIn, workingCluster } from '../support/clusters';
 import { noise } from '../support/noise';
 import { configMap } from '../support/releases';
-import { all, newStack, synth } from '../support/stack';
+import { all, newStack, synth, warningsOf } from '../support/stack';
 
 const CHART = { name: 'app', repository: 'https://charts.example.com' };
-
-/** Throws if the stack is refused. */
-function warningsOf(stack: TerraformStack): string[] {
-  synth(stack);
-  const notes = stack.node.findAll().flatMap(({ node }) => node.metadata);
-  return notes.filter(({ type }) => type.endsWith('warn')).map(({ data }) => data);
-}
 
 const warning = (text: string) => [expect.stringContaining(text)];
 
