@@ -31,7 +31,7 @@ const nodeClass = new KarpenterNodeClass(stack, 'Bottlerocket', {
   karpenter,
   os: OperatingSystem.bottlerocket({ settings: { kernel: { lockdown: 'integrity' } } }),
   diskSizeGiB: 100,
-  kubelet: { maxPods: 58, kubeReserved: { memory: '1Gi' } },
+  kubelet: { kubeReserved: { memory: '1Gi' } },
 });
 new KarpenterNodePool(stack, 'Web', {
   karpenter,

@@ -5,6 +5,7 @@ import type { Pod } from '../context/compute';
 import type { ClusterContext } from '../context/context';
 import { whyUnhosted } from '../context/hosts';
 import { joinOrder } from '../context/place';
+import { lodge } from '../context/room';
 import { Checks, show, validate } from '../core/checks';
 import { type DataMap, isMap, merge, nonEmpty } from '../core/data';
 import { json } from '../core/encode';
@@ -107,6 +108,12 @@ export function installAddon(
     const tenant = { title: `The add-on ${show(name)}`, pod, resource: addon };
     validate(scope, () => addon.exists() !== false && !install.isOnFargate?.() && whyUnhosted(context, tenant));
   }
+  lodge(context, {
+    name,
+    resource: addon,
+    settings: all,
+    tenant: () => (pod && !install.isOnFargate?.() ? { pod } : undefined),
+  });
   return { addon, identity };
 }
 

@@ -2,6 +2,7 @@
 import type { Pod } from '../context/compute';
 import type { ClusterContext } from '../context/context';
 import { type Tenant, whyUnhosted } from '../context/hosts';
+import { lodge } from '../context/room';
 import type { ClusterState } from '../context/state';
 import { type Checks, validate } from '../core/checks';
 import { claim } from '../core/claims';
@@ -145,6 +146,14 @@ export class Controller {
       dependsOn: [identity, ...(options.dependsOn ?? [])],
     });
     checkSizeAtPlan(release, props);
+    if (kind.chart?.name) {
+      lodge(context, {
+        name: kind.chart.name,
+        resource: release,
+        settings: () => merge(values?.(), this.values),
+        tenant: () => (wait ? { pod: this.pod, ...tenant?.() } : undefined),
+      });
+    }
     const title = kind.title.replace(/^the/, 'The');
     validate(scope, () => {
       if (existenceOf(scope) === false) {

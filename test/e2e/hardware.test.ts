@@ -41,6 +41,7 @@ scenario(
     const created = (await sandbox.apply(stackWith('r6i.large'))).map(({ type }) => type);
     expect(created.lastIndexOf('aws_kms_grant')).toBeLessThan(created.indexOf('aws_eks_node_group'));
     expect(sandbox.state.one('aws_kms_grant').grant_id).toBeTruthy();
+    expect(await moto.query('iam', home, 'ListRoles')).toContain('role/aws-service-role/autoscaling.amazonaws.com/');
     expect(await sandbox.plan()).toEqual([]);
 
     const printed = await sandbox.print(['plan'], stackWith('r8i.large'));

@@ -142,10 +142,23 @@ it('only warns of many pods in an existing cluster, whose CNI may be any', () =>
 
 describe('a pool', () => {
   const raw = (ebs: object) => ({ nodeClassSpec: { blockDeviceMappings: [{ deviceName: '/dev/xvda', ebs }] } });
+  const family = (name: string) => ({ requirements: [{ key: 'karpenter.k8s.aws/instance-family', values: [name] }] });
+  const cores = (operator: string, count: number) => ({
+    requirements: [{ key: 'karpenter.k8s.aws/instance-cpu', operator, values: [count] }],
+  });
   const budget = (duration: string) => ({ disruption: { budgets: [{ nodes: 0, schedule: '@daily', duration }] } });
 
   it.each<Case>([
     ...OF_VOLUMES,
+    ...OF_TYPES,
+    [{ ...family('t3'), ...ONE_ZONE, efaInterfaces: 1 }, /t3.nano has no EFA.*and 4 more/],
+    [{ ...types('m7i.4xlarge'), limits: { cpu: 8 } }, /limits.cpu \("8"\) is below one node.*m7i.4xlarge has 16 vCPUs/],
+    [{ ...family('r7i'), limits: { memory: '10Gi' } }, /limits.memory \("10Gi"\).*r7i.large has 2 vCPUs and 16 GiB/],
+    [{ limits: { cpu: '500m' } }, /limits.cpu \("500m"\) is below one node/],
+    [{ ...cores('Gt', 16), limits: { cpu: 16 } }, /limits.cpu \("16"\) is below one node/],
+    [{ ...types('p5.48xlarge'), limits: { 'nvidia.com/gpu': 4 } }, /nvidia.com\/gpu \("4"\).*8 accelerators/],
+    [{ replicas: 3, limits: { nodes: 2 } }, /limits.nodes \(2\) is below replicas \(3\)/],
+    [{ ...types('m7i.large'), ...cores('Gt', 8) }, /leave no type.*instance-cpu Gt \[8\]/],
     [raw({ volumeSize: '20Ti', volumeType: 'gp2' }), /ebs.volumeSize \(20480\) must be from 1 to 16384 GiB for gp2/],
     [raw({ volumeSize: '50Gi', volumeType: 'st1' }), /must be from 125/],
     [raw({ volumeSize: '50Gi', volumeType: 'io2' }), /ebs.volumeType \("io2"\) needs iops/],
@@ -158,21 +171,38 @@ describe('a pool', () => {
     expect(() => ofPool(props, cluster)).toThrow(message);
   });
 
-  it.each<Case>([[{ expireAfter: '30m' }, /more than once an hour/]])(
-    'is warned of %j',
-    (...[props, message, cluster]) => {
-      expect(ofPool(props, cluster)).toMatch(message);
-    },
-  );
+  it.each<Case>([
+    ...DOUBTFUL,
+    [{ expireAfter: '30m' }, /more than once an hour/],
+    [{ kubelet: { maxPods: 110 } }, /maxPods \(110\).*c5.large has addresses for 29 pods/],
+    [family('m7x'), /admit no instance type.*instance-family In \[m7x\]/],
+    [cores('In', 3), /admit no instance type/],
+    [{ ...types('hpc7a.12xlarge'), capacityTypes: ['spot'] }, /hpc7a.12xlarge has none/],
+  ])('is warned of %j', (...[props, message, cluster]) => {
+    expect(ofPool(props, cluster)).toMatch(message);
+  });
 
   it.each<[string, object, object?]>([
     ...SOUND,
     ['nodes for an hour', { expireAfter: '1h', ...budget('1m') }],
+    ['a limit of exactly one node', { ...types('m7i.4xlarge'), limits: { cpu: 16, memory: '64Gi' } }],
+    ['a limit that only its smallest type is within', { ...types('m7i.4xlarge', 'm7i.large'), limits: { cpu: 2 } }],
+    ['a limit of 0, which closes it', { limits: { cpu: 0 } }],
+    ['EFA with any type that has it', { ...ONE_ZONE, efaInterfaces: 1 }],
+    ['a reservation that rules out its small types', { kubelet: { kubeReserved: { memory: '16Gi' } } }],
+    ['many pods on large types', { ...cores('Gt', 31), kubelet: { maxPods: 110 } }],
+    ['any GPU of a maker', { requirements: [{ key: 'karpenter.k8s.aws/instance-gpu-manufacturer', values: ['amd'] }] }],
     ['nodes for ever', { expireAfter: 'never' }],
     ['a volume from a snapshot', raw({ snapshotID: 'snap-0abc', volumeType: 'io2', iops: 5000 })],
   ])('may have %s', (...[, props, cluster]) => {
     expect(ofPool(props, cluster)).toBe('');
   });
+});
+
+it("holds a pool's types to the needs of a shared class", () => {
+  const { pool, nodeClass } = withKarpenter();
+  const shared = nodeClass({ kubelet: { kubeReserved: { memory: '16Gi' } } });
+  expect(() => pool({ nodeClass: shared, ...types('m7i.large') })).toThrow(/leaves pods no memory: m7i.large/);
 });
 
 describe('a taint on every node', () => {

@@ -17,6 +17,7 @@ import { isOwnImage } from '../../nodes/node-image';
 import type { MachineOptions } from '../../nodes/node-options';
 import { type NodeSpec, resolveNodeSpec, userDataOf } from '../../nodes/node-spec';
 import { fittedToSystem } from '../../nodes/system-fit';
+import { type TypeNeed, typeNeeds } from '../../nodes/type-needs';
 import { type UsedRole, useNodeRole } from '../../nodes/use-node-role';
 import type { Hardware, OsFamily } from '../../os/family';
 import { checkMachine, checkSubnetCount, machineSpec } from './class-object';
@@ -59,6 +60,7 @@ export interface InstalledClass extends ClassHardware {
   readonly isWindows: boolean;
   readonly usesEfa: boolean;
   readonly hasReservation: boolean;
+  readonly typeNeeds: readonly TypeNeed[];
   /** Absent if raw fields choose the subnets, or decide on public addresses. */
   readonly subnetIds?: string[];
   /** Whether Karpenter picks the image for each instance type itself, so that any hardware will do. */
@@ -139,6 +141,7 @@ export function planClass(
     hasReservation: Boolean(node.capacityReservation ?? raw.capacityReservationSelectorTerms),
     subnetIds: raw.subnetSelectorTerms || raw.associatePublicIPAddress ? undefined : node.subnetIds,
     hasAlias: alias !== undefined,
+    typeNeeds: typeNeeds(context, stated),
     gracePeriodsSeconds,
     install,
   };

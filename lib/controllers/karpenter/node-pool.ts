@@ -23,6 +23,7 @@ import { type Installation, claimObject, contextAfter, grantsIn, installationIn,
 import { type PoolNodes, servePoolDevices } from './pool-devices';
 import { checkClassServes, checkSatisfiable, defaultRequirements, namesTypes, poolHardware } from './pool-hardware';
 import { type KarpenterNodePoolProps, poolProps } from './pool-props';
+import { checkPoolTypes } from './pool-types';
 import {
   CAPACITY_TYPE,
   INSTANCE_TYPE,
@@ -171,12 +172,9 @@ function planNodes(
   }
   const defaults = defaultRequirements(asked, hardware, nodeClass, isIpv6);
   const all = [...asked, ...defaults.filter((each) => each !== undefined)];
-  checkSatisfiable(
-    checks,
-    all.filter((each) => !isToken(each)),
-    nodeClass,
-    isIpv6,
-  );
+  const certain = all.filter((each) => !isToken(each));
+  checkSatisfiable(checks, certain, nodeClass, isIpv6);
+  checkPoolTypes(checks, certain, nodeClass.typeNeeds, options);
   checkPool(checks, options, all);
   return { name, nodeClass, own, asked, accelerator: hardware.accelerator, requirements: [...stated, ...defaults] };
 }
