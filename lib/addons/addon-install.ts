@@ -4,7 +4,7 @@ import type { Construct } from 'constructs';
 import type { Pod } from '../context/compute';
 import type { ClusterContext } from '../context/context';
 import { whyUnhosted } from '../context/hosts';
-import { joinOrder } from '../context/place';
+import { joinOrder } from '../context/order';
 import { lodge } from '../context/room';
 import { Checks, show, validate } from '../core/checks';
 import { type DataMap, isMap, merge, nonEmpty } from '../core/data';

@@ -1,7 +1,7 @@
 // What an add-on needs of the rest of the cluster. Another tool may supply any of it, so these are warnings.
 import type { Compute } from '../context/compute';
 import type { ClusterContext } from '../context/context';
-import { comesBefore } from '../context/place';
+import { comesBefore } from '../context/order';
 import { type Checks, show, validate } from '../core/checks';
 import { type DataMap, words } from '../core/data';
 import type { Dependency, Resource } from '../core/resource';

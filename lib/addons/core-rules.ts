@@ -1,6 +1,6 @@
 // What a cluster cannot work without: a CNI, routes to its Services, and DNS.
 import type { ClusterContext } from '../context/context';
-import { comesBefore } from '../context/place';
+import { comesBefore } from '../context/order';
 import type { ClusterState } from '../context/state';
 import { Checks, show, validate } from '../core/checks';
 import { valueAt } from '../core/data';

@@ -4,7 +4,7 @@ import { Construct } from 'constructs';
 import type { ClusterContext } from '../context/context';
 import { LiveCluster, isKnownAtPlan } from '../context/live-cluster';
 import { createLocal } from '../core/blocks';
-import { yaml } from '../core/encode';
+import { json } from '../core/encode';
 import { existsOnlyIf } from '../core/existence';
 import { deferred, hcl, resolved } from '../core/expression';
 import { or } from '../core/logic';
@@ -29,7 +29,12 @@ export class AccessCheck extends Construct {
   private constructor(context: ClusterContext, id: string) {
     super(context.scope, id);
     const { facts, helmProvider } = context;
-    existsOnlyIf(this, () => or(...context.releases.map((release) => release.exists())));
+    const { releases } = context;
+    // Every release asks, so the first that surely exists ends the search.
+    existsOnlyIf(
+      this,
+      () => releases.some((each) => each.exists() === true) || or(...releases.map((each) => each.exists())),
+    );
     // Made after access and before the first release, so it is in the state just while releases may be.
     const since = createData(
       this,
@@ -48,7 +53,7 @@ export class AccessCheck extends Construct {
       'Inputs',
       deferred(() => ({
         isDue: hcl`(${since.attribute('input')} == plantimestamp() ? false : ${isLive})`,
-        values: yaml({ objects: this.records(helmProvider.helmDriver) }),
+        values: json({ objects: this.records(helmProvider.helmDriver) }),
       })),
     );
     this.dryRun = new Resource<typeof DataHelmTemplate>(

@@ -2,7 +2,7 @@ import type { Release } from '@cdktf/provider-helm/lib/release';
 import type { Construct } from 'constructs';
 import type { ClusterContext } from '../context/context';
 import { whyTokenCannotFollow } from '../context/helm-provider';
-import { joinOrder } from '../context/place';
+import { joinOrder } from '../context/order';
 import { Checks, show, validate } from '../core/checks';
 import type { DataMap } from '../core/data';
 import { type Condition, deferred, resolved } from '../core/expression';
