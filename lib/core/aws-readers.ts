@@ -1,10 +1,10 @@
 // Readers for AWS's own kinds of value.
-import { isIPv6 } from 'node:net';
 import { TerraformProvider } from 'cdktf';
 import { ARN_KINDS, plainKind } from './arn-kinds';
 import { arnOf } from './arns';
 import { type Checks, show } from './checks';
 import { hcl } from './expression';
+import { libraries } from './libraries';
 import { withFirstAddress } from './ranges';
 import { type Reader, mapOf, objectThat, refined, scalar, text } from './readers';
 import { LONGEST_TAG_KEY, LONGEST_TAG_VALUE, MOST_TAGS, isLonger } from './tag-rules';
@@ -40,7 +40,7 @@ function atFirstAddress(range: string, path: string, checks: Checks): string | u
     return range;
   }
   const [address] = range.split('/');
-  if (address.includes(':') && !isIPv6(address)) {
+  if (address.includes(':') && !libraries.net().isIPv6(address)) {
     return checks.refuse(`${path} (${show(range)}) must be an address range, such as 2001:db8::/32.`);
   }
   const meant = withFirstAddress(range);

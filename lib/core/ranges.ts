@@ -1,6 +1,6 @@
 // Address ranges. Patterns mean the same in RE2, so that a plan can judge a variable by them.
-import { BlockList, SocketAddress, isIPv6 } from 'node:net';
 import { type Condition, hcl } from './expression';
+import { libraries } from './libraries';
 import { isToken } from './tokens';
 
 const RFC_1918 =
@@ -30,7 +30,7 @@ function startsOutside(inner: string, outer: string): Condition {
 
 function holdsStartOf(outer: string, inner: string): boolean {
   const [address, prefixLength] = outer.split('/');
-  const block = new BlockList();
+  const block = new (libraries.net().BlockList)();
   block.addSubnet(address, Number(prefixLength));
   return block.check(inner.split('/')[0]);
 }
@@ -38,7 +38,7 @@ function holdsStartOf(outer: string, inner: string): boolean {
 /** The range as it is written with its first address, if it is written with another. Node has no such arithmetic. */
 export function withFirstAddress(range: string): string | undefined {
   const [address, prefixLength] = range.split('/');
-  const isV6 = isIPv6(address);
+  const isV6 = address.includes(':');
   const bits = isV6 ? 16 : 8;
   const groups = isV6 ? ipv6Groups(address) : address.split('.').map(Number);
   const masked = groups.map((group, index) => {
@@ -49,7 +49,10 @@ export function withFirstAddress(range: string): string | undefined {
     return undefined;
   }
   const first = isV6
-    ? new SocketAddress({ address: masked.map((group) => group.toString(16)).join(':'), family: 'ipv6' }).address
+    ? new (libraries.net().SocketAddress)({
+        address: masked.map((group) => group.toString(16)).join(':'),
+        family: 'ipv6',
+      }).address
     : masked.join('.');
   return `${first}/${prefixLength}`;
 }

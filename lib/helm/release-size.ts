@@ -3,6 +3,7 @@
 import { type Checks, validate } from '../core/checks';
 import { isList, isMap, mapDefined } from '../core/data';
 import { current, source } from '../core/expression';
+import { libraries } from '../core/libraries';
 import type { Resource } from '../core/resource';
 import { holdsToken, isToken } from '../core/tokens';
 import type { RawValues } from './sensitive-values';
@@ -68,7 +69,5 @@ function knownPart(input: unknown): unknown {
 }
 
 function storedBytes(json: string): number {
-  // Loaded here, since few programs get this far.
-  const { gzipSync } = process.getBuiltinModule('node:zlib');
-  return Math.ceil(gzipSync(json, { level: 9 }).length / 3) * 4;
+  return Math.ceil(libraries.zlib().gzipSync(json, { level: 9 }).length / 3) * 4;
 }

@@ -4,6 +4,7 @@ import { type Checks, show } from '../core/checks';
 import { nonEmpty } from '../core/data';
 import { estimateBytes } from '../core/encode';
 import { atMost, lengthOf, union } from '../core/logic';
+import { warnOfSecurityGroups } from '../core/quotas';
 import { isToken } from '../core/tokens';
 import type { StringMap } from '../kubernetes/metadata';
 import type { Boot, Joiner, OsFamily } from '../os/family';
@@ -72,6 +73,7 @@ export function resolveNodeSpec(
   };
   os.check(checks, boot);
   checkImage(checks, options, image);
+  warnOfSecurityGroups(checks, facts.securityGroupId, options.securityGroupIds);
   return {
     ...options,
     os,

@@ -1,7 +1,7 @@
-import { isIP } from 'node:net';
 import { show } from '../core/checks';
 import { type DataMap, mapDefined, nonEmpty } from '../core/data';
 import { hcl } from '../core/expression';
+import { libraries } from '../core/libraries';
 import { atMost } from '../core/logic';
 import { choice, count, flag, listOf, mapOf, refined, scalar, struct, text } from '../core/readers';
 import { isToken } from '../core/tokens';
@@ -65,7 +65,9 @@ const thresholds = mapOf(
 const address = refined(
   text({ pattern: /^(\d{1,3}(\.\d{1,3}){3}|[0-9a-fA-F]*:[0-9a-fA-F:]+)$/, expected: 'an IP address' }),
   (value, path, checks) =>
-    isToken(value) || isIP(value) ? value : checks.refuse(`${path} (${show(value)}) must be an IP address.`),
+    isToken(value) || libraries.net().isIP(value)
+      ? value
+      : checks.refuse(`${path} (${show(value)}) must be an IP address.`),
 );
 
 export const kubeletSettings = refined(

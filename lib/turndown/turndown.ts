@@ -3,6 +3,8 @@ import { Construct, type IConstruct } from 'constructs';
 import { contextOf, isCluster } from '../context/cluster-base';
 import type { ClusterContext } from '../context/context';
 import { KarpenterNodePool } from '../controllers/karpenter/node-pool';
+import { ALARM_ACTION } from '../core/arn-kinds';
+import { arnOf } from '../core/arns';
 import { tags } from '../core/aws-readers';
 import { Checks, show, validate } from '../core/checks';
 import { COMPONENT_FIELDS, Component } from '../core/component';
@@ -44,7 +46,7 @@ const PROPS = struct<Options>({
   leaveRunning: listOf(
     objectThat<IConstruct>((value) => isCapacity(value) || isCluster(value), 'a node group, a pool or the cluster'),
   ),
-  alarmActions: stringList(text({ pattern: /^arn:\S+$/, expected: 'an ARN', trustTokens: true }), {
+  alarmActions: stringList(arnOf(ALARM_ACTION), {
     max: MOST_ALARM_ACTIONS,
   }),
   role: roleReference,

@@ -1,6 +1,6 @@
 // Mistakes in values that only the plan knows.
 import { TerraformOutput, TerraformVariable } from 'cdktf';
-import { AccessEntry, Network, WorkloadIdentity } from 'cdktf-eks';
+import { AccessEntry, Karpenter, KarpenterNodePool, Network, WorkloadIdentity } from 'cdktf-eks';
 import { KEY_ARN, clusterIn, nodesIn, roleNamed, textVariable } from '../support/clusters';
 import { newStack, one, synth } from '../support/stack';
 import { type RenderOptions, attemptEach, evaluate } from '../support/terraform';
@@ -96,6 +96,18 @@ it('warns of the price of a version that a variable gives', async () => {
   new TerraformOutput(alone, 'passes', { value: condition });
   expect(await evaluate(alone, { kubernetes: '1.35' })).toEqual({ passes: true });
   expect(await evaluate(alone, { kubernetes: '1.34' })).toEqual({ passes: false });
+});
+
+it("holds a pool's zones to those that its network turns out to have", async () => {
+  const stack = newStack();
+  const cluster = clusterIn(stack, { subnetIds: new Network(stack, 'Network').privateSubnetIds });
+  nodesIn(stack, cluster);
+  const requirements = [{ key: 'topology.kubernetes.io/zone', values: ['eu-west-1c'] }];
+  new KarpenterNodePool(stack, 'Pool', { karpenter: new Karpenter(stack, 'Karpenter', { cluster }), requirements });
+  await judge(stack, [
+    [{ mocks: { 'data.aws_availability_zones': { names: ['eu-west-1b', 'eu-west-1c'] } } }],
+    [{}, /\[prod\/Pool\] .*"eu-west-1c".* are in eu-west-1a, eu-west-1b/],
+  ]);
 });
 
 it('names a subnet in a zone without EKS', async () => {

@@ -1,6 +1,7 @@
 import * as autoScaling from '@aws-sdk/client-auto-scaling';
 import * as eks from '@aws-sdk/client-eks';
 import { DataAwsPartition } from '@cdktf/provider-aws/lib/data-aws-partition';
+import { DataAwsRegion } from '@cdktf/provider-aws/lib/data-aws-region';
 import { TerraformVariable } from 'cdktf';
 import { load } from 'js-yaml';
 import { isAllowed } from '../support/iam';
@@ -28,7 +29,8 @@ beforeAll(async () => {
     },
     stack,
   );
-  turndown({ targets: [general, { target: own, floor: 3 }, batch], alarmActions: [TEAM_TOPIC], tags: { cost: 'b' } });
+  const alarmActions = [`arn:${partition}:sns:${new DataAwsRegion(stack, 'Region').region}:${ACCOUNT}:team`];
+  turndown({ targets: [general, { target: own, floor: 3 }, batch], alarmActions, tags: { cost: 'b' } });
   attempts = await attemptEach(stack, [...MAIN_REGIONS.map((region) => ({ region })), { variables: { most: '2' } }]);
   expect(attempts[0].errors).toEqual([]);
   state = attempts[0].state!;

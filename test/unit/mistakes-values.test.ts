@@ -50,6 +50,18 @@ const policies = (count: number) => ({ managedPolicyArns: times(count, (index) =
 const groups = (count: number) =>
   cluster({}, (stack, cluster) => times(count - 1, (index) => nodesIn(stack, cluster, {}, `G${index}`)));
 
+const TWO_ZONES = { zones: ['eu-west-1a', 'eu-west-1b'] };
+const pool =
+  (values: string[], networkProps?: object): Program =>
+  (stack) =>
+    cluster(networkProps && { subnetIds: network(networkProps)(stack).privateSubnetIds }, (stack, cluster) => {
+      const karpenter = new eks.Karpenter(stack, 'Karpenter', { cluster });
+      new eks.KarpenterNodePool(stack, 'It', {
+        karpenter,
+        requirements: [{ key: 'topology.kubernetes.io/zone', values }],
+      });
+    })(stack);
+
 /** The provider is declared last, as it may be. */
 function run(program: Program, provider: AwsProviderConfig = {}): string[] {
   const stack = new TerraformStack(new App(), 'prod');
@@ -114,6 +126,8 @@ const REFUSED: Case[] = [
   ['a service range in 100.64.0.0/10', cluster({ serviceCidr: '100.64.0.0/16' }), /10.0.0.0\/8, 172.16.0.0\/12 or 192.168.0.0\/16/],
   ['a service range that runs past the private one', cluster({ serviceCidr: '192.168.0.0/14' }), /must be a private range/],
   ['hybrid nodes in a range that does', cluster({ hybridNodes: { nodeCidrs: ['10.0.0.0/7'] } }), /nodeCidrs \("10.0.0.0\/7"\) must hold private/],
+  ['a pool in a zone that the network lacks', pool(['eu-west-1c'], TWO_ZONES), /\[prod\/It\] .*"eu-west-1c".* are in eu-west-1a, eu-west-1b/],
+  ['a pool in a zone of another region', pool(['us-east-1a']), /Name zones of the provider's region, eu-west-1/],
   ['a VPC on loopback', network({ cidr: '127.0.0.0/16' }), /cidr \("127.0.0.0\/16"\) .* no VPC can be/],
   ['a VPC on link-local addresses', network({ cidr: '169.254.0.0/16' }), /no VPC can be/],
 
@@ -142,6 +156,8 @@ const WARNED: Case[] = [
   ['six selectors', on(eks.FargateProfile, { selectors: times(6, (index) => ({ namespace: `n${index}` })) }), /6 selectors/],
   ['six labels in a selector', on(eks.FargateProfile, { selectors: [{ namespace: 'a', labels: manyTags(6) }] }), /6 labels/],
   ["nine policies beside a node's two", on(eks.NodeRole, policies(9)), /^\[prod\/It\] There are 11 managed policies on one role/],
+  ["five security groups beside the cluster's", group({ securityGroupIds: times(5, (index) => `sg-0${index}`) }), /^\[prod\/It\] There are 6 security groups on one interface/],
+  ['a zone that the network lacks, among others', pool(['eu-west-1a', 'eu-west-1c'], TWO_ZONES), /\("eu-west-1c"\) can have no node/],
   ['a group of 451', group({ maxSize: 451 }), /451 nodes in one managed group/],
   ['six NAT gateways', (stack) => ['A', 'B'].map((id) => new eks.Network(stack, id, { zoneCount: 3, natGateways: 'per-zone' })), /6 Elastic IP addresses/],
   ['a tag that only EKS may refuse', group({ tags: { team: 'R&D' } }), /reaches EKS, which is documented to take only/],
@@ -175,6 +191,9 @@ const SOUND: [name: string, program: Program, provider?: AwsProviderConfig][] = 
   ['both families on an IPv6 cluster', cluster({ ipFamily: 'ipv6', publicAccessCidrs: ['203.0.113.4/32', '2001:DB8:0:0::/64', '::/0'] })],
   ['the widest service range', cluster({ serviceCidr: '172.16.0.0/12' })],
   ['a VPC in 100.64.0.0/10', network({ cidr: '100.64.0.0/16' })],
+  ['a pool in a Local Zone', pool(['eu-west-1-dub-1a'])],
+  ['a pool in a zone that only the plan can place', pool(['eu-west-1c'], {})],
+  ['four security groups', group({ securityGroupIds: times(4, (index) => `sg-0${index}`) })],
   ['30 managed groups', groups(30)],
   ['10 Fargate profiles', profiles(10)],
   ['10 policies', pod(policies(10))],

@@ -14,6 +14,7 @@ import { isToken } from '../../core/tokens';
 import { installObjects } from '../../helm/objects';
 import type { StringMap } from '../../kubernetes/metadata';
 import { type Taint, taints as readTaints } from '../../kubernetes/taints';
+import { checkNodeZones } from '../../network/zone-rules';
 import { MACHINE_FIELDS } from '../../nodes/node-options';
 import { type InstalledClass, type PlannedClass, aliasIn, planClass } from './class-install';
 import { DestroyDeadline } from './destroy-deadline';
@@ -176,6 +177,8 @@ function planNodes(
   checkSatisfiable(checks, certain, nodeClass, isIpv6);
   checkPoolTypes(checks, certain, nodeClass.typeNeeds, options);
   checkPool(checks, options, all);
+  const zones = admitted(asked, 'topology.kubernetes.io/zone') ?? [];
+  checkNodeZones(checks, context.aws, 'requirements on topology.kubernetes.io/zone', zones, nodeClass.subnetIds);
   return { name, nodeClass, own, asked, accelerator: hardware.accelerator, requirements: [...stated, ...defaults] };
 }
 
