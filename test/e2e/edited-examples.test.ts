@@ -117,7 +117,12 @@ async function editNetwork(program: Program): Promise<void> {
     { Network: { zoneCount: undefined, zones: ['eu-west-1b', 'eu-west-1a', 'eu-west-1c'] } },
     'zones[0] ("eu-west-1b") was "eu-west-1a"',
   );
-  await expectRefusal(program.sandbox, program.with({}, 'eu-west-2'), 'region ("eu-west-2") was "eu-west-1"');
+  // The key moves too, or it would be refused first.
+  const { sandbox } = program;
+  const kmsKeyArn = (sandbox.variables.kms_key_arn = KEY_ARN.replace('eu-west-1', 'eu-west-2'));
+  const moved = program.with({ Cluster: { kmsKeyArn } }, 'eu-west-2');
+  await expectRefusal(sandbox, moved, 'region ("eu-west-2") was "eu-west-1"');
+  sandbox.variables.kms_key_arn = KEY_ARN;
 }
 
 async function rename(program: Program): Promise<void> {
