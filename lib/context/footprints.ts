@@ -17,7 +17,7 @@ interface PodRow {
   readonly resources?: string;
   readonly cpu?: string;
   readonly memory?: string;
-  /** How many of its containers have those resources. */
+  /** How many of its containers have those resources, unless `sidecars` gives the others their own. */
   readonly containers?: number;
 }
 
@@ -86,7 +86,8 @@ export function footprintOf(name: string, settings: DataMap): Footprint {
 }
 
 function requestsOf(row: PodRow, settings: DataMap): Room {
-  const { resources, containers = 1 } = row;
+  const { resources } = row;
+  const containers = settings.sidecars === undefined ? (row.containers ?? 1) : 1;
   const requestOf = (resource: 'cpu' | 'memory'): number => {
     const [request, limit] = ['requests', 'limits'].map(
       (kind) => resources && statedAt(settings, `${resources}.${kind}.${resource}`),

@@ -1,6 +1,6 @@
 // Of two resources with one name, the second fails in the middle of an apply, or takes the first one over.
 import { show, validate } from './checks';
-import type { DataMap } from './data';
+import { type DataMap, words } from './data';
 import { resolved } from './expression';
 import { type Made, isSurelyMade, listInApp, ownerOf, warnOf } from './made';
 import { type Place, statedAccount } from './place';
@@ -16,6 +16,8 @@ interface Unique {
 }
 
 const name = (config: DataMap): unknown => config.name;
+const CREDENTIALS = words(`profile access_key assume_role assume_role_with_web_identity shared_config_files
+  shared_credentials_files allowed_account_ids`);
 const DECLARE_ONCE = 'Declare it once';
 
 /** Source: each service's API reference. IAM is global, and ignores letter case. */
@@ -139,14 +141,8 @@ function sharePlace(left: Place, right: Place, within: Unique['within']): boolea
   return !differIn(credentialsOf) && (isOneStack || undefined);
 }
 
+/** From the provider's output, so that overrides count. */
 function credentialsOf({ providerConstruct: provider }: Place): unknown {
-  return [
-    provider?.profile,
-    provider?.accessKey,
-    provider?.assumeRole,
-    provider?.assumeRoleWithWebIdentity,
-    provider?.sharedConfigFiles,
-    provider?.sharedCredentialsFiles,
-    provider?.allowedAccountIds,
-  ].map((setting) => (isToken(setting) ? String(setting) : setting));
+  const settings: DataMap = provider?.toTerraform().provider.aws[0] ?? {};
+  return CREDENTIALS.map((key) => (isToken(settings[key]) ? String(settings[key]) : settings[key]));
 }

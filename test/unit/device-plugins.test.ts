@@ -1,5 +1,6 @@
+import { HelmProvider } from '@cdktf/provider-helm/lib/provider';
 import { Release } from '@cdktf/provider-helm/lib/release';
-import { App } from 'cdktf';
+import { App, TerraformVariable } from 'cdktf';
 import * as eks from 'cdktf-eks';
 import { load } from 'js-yaml';
 import { ATTRIBUTES, clusterIn, nodesIn, workingCluster } from '../support/clusters';
@@ -113,6 +114,20 @@ describe('a program that installs its own', () => {
     ['the GPU operator', release('gpu-operator'), ['efa', 'neuron']],
     ['an archive', release(`${repository}/nvidia-device-plugin-0.20.0.tgz`), ['efa', 'neuron']],
     ["Neuron's chart", release('oci://public.ecr.aws/neuron/neuron-helm-chart'), ['efa', 'nvidia']],
+    ['a chart by its digest', release(`oci://ghcr.io/a/gpu-operator@sha256:${'0'.repeat(64)}`), ['efa', 'neuron']],
+    [
+      'a chart in a registry that a variable names',
+      (stack, cluster) => release(`oci://${new TerraformVariable(stack, 'host', {})}/gpu-operator`)(stack, cluster),
+      ['efa', 'neuron'],
+    ],
+    [
+      "a release by the user's own provider",
+      (stack, cluster) => {
+        new HelmProvider(stack, 'Helm', { kubernetes: { host: cluster.endpoint } });
+        new Release(stack, 'Mine', { name: 'a', chart: 'gpu-operator' });
+      },
+      ['efa', 'neuron'],
+    ],
     [
       'a controller',
       (stack, cluster) =>

@@ -1,8 +1,11 @@
 // Two plugins for one kind of device take the kubelet's socket from each other, so ours gives way to the user's.
 import type { EksAddon } from '@cdktf/provider-aws/lib/eks-addon';
+import type { HelmProvider } from '@cdktf/provider-helm/lib/provider';
 import type { Release } from '@cdktf/provider-helm/lib/release';
-import { TerraformResource } from 'cdktf';
+import { type TerraformProvider, TerraformResource } from 'cdktf';
 import type { ClusterContext } from '../../context/context';
+import { valueAt } from '../../core/data';
+import { resolved } from '../../core/expression';
 import type { Plugin } from './plugins';
 
 /** The names of the charts, releases and add-ons that any stack installs in a cluster. Call it at synth. */
@@ -14,16 +17,27 @@ export function installedNames({ inEveryStack }: ClusterContext): Set<string> {
       .flatMap((resource) => namesOf(context, resource)),
   );
   // A chart may be a URL or an archive, and an add-on's name may begin with its vendor.
-  return new Set(names.map((name) => name.replace(/^.*[/_]|(-v?\d[^/]*\.tgz|:[^/]*)$/g, '')));
+  return new Set(names.map((name) => name.replace(/^.*[/_]|(-v?\d[^/]*\.tgz|[@:][^/]*)$/g, '')));
 }
 
-function namesOf({ state, helmProvider }: ClusterContext, resource: TerraformResource): string[] {
-  if (resource.terraformResourceType === 'helm_release' && resource.provider?.alias === helmProvider.alias) {
+function namesOf(context: ClusterContext, resource: TerraformResource): string[] {
+  if (resource.terraformResourceType === 'helm_release' && isInCluster(context, resource)) {
     const { chartInput = '', nameInput = '' } = resource as Release;
-    return [chartInput, nameInput];
+    return [chartInput, nameInput].map((name) => resolved(resource, name));
   }
   const addon = resource.terraformResourceType === 'aws_eks_addon' && (resource as EksAddon).addonNameInput;
-  return addon && state.hasAddon(addon) ? [addon] : [];
+  return addon && context.state.hasAddon(addon) ? [addon] : [];
+}
+
+/** By the cluster's Helm provider, or by one of the user's that has its endpoint. */
+function isInCluster({ facts, helmProvider }: ClusterContext, release: TerraformResource): boolean {
+  const alias = release.provider?.alias;
+  const hasEndpoint = (provider: TerraformProvider): boolean =>
+    provider.terraformResourceType === 'helm' &&
+    provider.alias === alias &&
+    resolved(release, String(valueAt((provider as HelmProvider).kubernetes, 'host'))) ===
+      resolved(release, facts.endpoint);
+  return alias === helmProvider.alias || release.cdktfStack.allProviders().some(hasEndpoint);
 }
 
 export function isAmong(names: Set<string>, { chart, rivals }: Plugin): boolean {
