@@ -1,8 +1,8 @@
 // An apply waits for a Deployment's pods, so their nodes must come first.
 import { TerraformStack } from 'cdktf';
-import { nonEmpty } from '../core/data';
+import { isMap } from '../core/data';
 import type { Resource } from '../core/resource';
-import type { Compute, Pod } from './compute';
+import { type Compute, type Pod, fitsNodes } from './compute';
 import type { ClusterContext } from './context';
 
 export interface Tenant {
@@ -15,6 +15,12 @@ export interface Tenant {
   /** Whether it could wait for a pool, and run there. */
   readonly mayUsePools?: boolean;
 }
+
+const FARGATE_LABELS = {
+  'kubernetes.io/os': 'linux',
+  'kubernetes.io/arch': 'amd64',
+  'eks.amazonaws.com/compute-type': 'fargate',
+};
 
 /** The capacity that is there by the time a tenant is installed. Ask it at synth. */
 export function capacityBefore({ scope, state, roster, aws }: ClusterContext, resource?: Resource): Compute[] {
@@ -38,9 +44,22 @@ export function whyUnhosted(context: ClusterContext, tenant: Tenant): string | u
   const later = context.state.compute.all.find((each) => nodesOf(each) > 0 && !hosts.includes(each));
   return (
     `${title} needs ${nodesNeeded} node${nodesNeeded > 1 ? 's' : ''} to run on and would find ${nodes}, so the apply would time out. ` +
-    `Add a Linux node group that starts with at least ${nodesNeeded} and whose taints it tolerates${nonEmpty(pod.nodeSelector as object) ? `, with the labels of its nodeSelector` : ''}, or a FargateProfile for the namespace "${pod.namespace}".` +
+    `Add a Linux node group that starts with at least ${nodesNeeded} and whose taints it tolerates${withSelector(pod)}${orFargate(pod)}.` +
     (later ? howToFollow(context, later) : '')
   );
+}
+
+function withSelector({ nodeSelector }: Pod): string {
+  const labels = Object.entries(isMap(nodeSelector) ? nodeSelector : {})
+    .filter(([, value]) => (value ?? undefined) !== undefined)
+    .map(([key, value]) => `${key}=${value}`);
+  return labels.length > 0 ? `, with the labels of its nodeSelector (${labels.join(', ')})` : '';
+}
+
+function orFargate(pod: Pod): string {
+  return fitsNodes(pod, FARGATE_LABELS, [])
+    ? `, or a FargateProfile for the namespace "${pod.namespace}"`
+    : ', or change the nodeSelector';
 }
 
 function howToFollow({ aws }: ClusterContext, { construct }: Compute): string {

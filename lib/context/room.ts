@@ -20,6 +20,12 @@ export interface Lodger {
   tenant(): Pick<Tenant, 'pod' | 'mayUsePools'> | undefined;
 }
 
+/** What a node of a group offers pods. */
+export interface Allocatable extends Room {
+  /** Whether `kubelet.maxPods` decides on `pods`, so that a larger type would take no more. */
+  readonly hasStatedMaxPods?: boolean;
+}
+
 /** A Deployment that has only node groups to run on. */
 interface Load extends Footprint {
   readonly lodger: Lodger;
@@ -111,7 +117,9 @@ function whyNoFit(loads: Load[], daemons: Room[], size: 'start' | 'max'): string
       const problem = resource
         ? `${names.join(', ')} need${names.length > 1 ? '' : 's'} room for ${SHOWN[resource](needed(resource))}, and would find ${SHOWN[resource](free[resource])}`
         : `${load.lodger.name} needs room for ${SHOWN.pods(load.replicas)} with ${SHOWN.cpu(load.requests.cpu)} and ${SHOWN.memory(load.requests.memory)} each, and would find it for ${places}`;
-      return `${problem} on ${shownGroups(groups, size)}, after the system's share and ${daemons.length} DaemonSets on each node. So some would never run. Choose larger instanceTypes, or raise ${size === 'max' ? 'maxSize' : 'minSize or initialSize'}${resource === 'pods' ? '' : ', or lower the requests'}.`;
+      const limit = resource === 'pods' ? statedMaxPods(groups) : undefined;
+      const remedy = limit === undefined ? 'Choose larger instanceTypes' : `Raise kubelet.maxPods (${limit})`;
+      return `${problem} on ${shownGroups(groups, size)}, after the system's share and ${daemons.length} DaemonSets on each node. So some would never run. ${remedy}, or raise ${size === 'max' ? 'maxSize' : 'minSize or initialSize'}${resource === 'pods' ? '' : ', or lower the requests'}.`;
     }
   }
   return undefined;
@@ -124,6 +132,11 @@ function roomOf(group: Compute, daemons: Room[], size: 'start' | 'max'): { node:
   const left = (resource: keyof Room): number =>
     Math.max(0, whole[resource] - daemons.reduce((sum, daemon) => sum + daemon[resource], 0));
   return { node: { pods: left('pods'), cpu: left('cpu'), memory: left('memory') }, nodes: sizes[size] };
+}
+
+function statedMaxPods(groups: Set<Compute>): number | undefined {
+  const rooms = [...groups].flatMap(({ room }): Allocatable[] => (room ? [room.allocatable()] : []));
+  return rooms.find(({ hasStatedMaxPods }) => hasStatedMaxPods)?.pods;
 }
 
 function placesOn(node: Room, requests: Room): number {

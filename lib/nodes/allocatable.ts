@@ -1,13 +1,14 @@
 // The most that a group's node can offer pods. Source: the defaults of nodeadm in awslabs/amazon-eks-ami, which
 // Bottlerocket and Karpenter share.
 import type { Room } from '../context/footprints';
+import type { Allocatable } from '../context/room';
 import { resolved } from '../core/expression';
 import { holdsToken, known } from '../core/tokens';
 import { MEBIBYTE } from '../kubernetes/quantities';
 import type { GroupSpec } from './group';
 import { type InstanceFacts, instanceFacts } from './instance-facts';
 import type { NodeSpec } from './node-spec';
-import { statedReservation } from './type-needs';
+import { kubeletSources, statedReservation } from './type-needs';
 
 const UNKNOWN: Room = { pods: Infinity, cpu: Infinity, memory: Infinity };
 
@@ -20,7 +21,7 @@ const EVICTION_MIB = 100;
 const RESERVED_OF_CORE = [0.06, 0.01, 0.005, 0.005, 0.0025];
 
 /** Of the largest of its types, in each resource. */
-export function allocatableOf({ construct, instanceTypes, node }: GroupSpec): Room {
+export function allocatableOf({ construct, instanceTypes, node }: GroupSpec): Allocatable {
   const types = instanceTypes.map(instanceFacts).filter((type) => type !== undefined);
   if (holdsToken(instanceTypes) || types.length < instanceTypes.length) {
     return UNKNOWN;
@@ -31,15 +32,21 @@ export function allocatableOf({ construct, instanceTypes, node }: GroupSpec): Ro
   const isTuned = boot.hasCustomImage || /max.?pods|reserved|eviction/i.test(resolved(construct, raw ?? ''));
   const rooms = types.map((type) => (isTuned ? capacityOf(type) : allocatableOn(type, node)));
   const most = (resource: keyof Room): number => Math.max(...rooms.map((room) => room[resource]));
-  return { pods: most('pods'), cpu: most('cpu'), memory: most('memory') };
+  return {
+    pods: most('pods'),
+    cpu: most('cpu'),
+    memory: most('memory'),
+    hasStatedMaxPods: !isTuned && boot.kubelet.maxPods !== undefined,
+  };
 }
 
 function capacityOf({ vcpu, memoryMiB }: InstanceFacts): Room {
   return { pods: Infinity, cpu: vcpu, memory: memoryMiB * MEBIBYTE * MOST_SHARE_OF_MEMORY };
 }
 
-function allocatableOn(type: InstanceFacts, { boot }: NodeSpec): Room {
-  const { kubelet, defaultMaxPods } = boot;
+function allocatableOn(type: InstanceFacts, node: NodeSpec): Room {
+  const { kubelet, defaultMaxPods } = node.boot;
+  const sources = kubeletSources(node);
   const { kubeReserved, evictionHard } = kubelet;
   const maxPods = kubelet.maxPods ?? defaultMaxPods ?? type.podsByInterfaces;
   const pods = known(maxPods) ?? Infinity;
@@ -54,7 +61,7 @@ function allocatableOn(type: InstanceFacts, { boot }: NodeSpec): Room {
   };
   return {
     pods,
-    cpu: cpu - defaults.cpu - statedReservation(kubelet, 'cpu').amount,
-    memory: memory - defaults.memory - statedReservation(kubelet, 'memory').amount,
+    cpu: cpu - defaults.cpu - statedReservation(sources, 'cpu').amount,
+    memory: memory - defaults.memory - statedReservation(sources, 'memory').amount,
   };
 }

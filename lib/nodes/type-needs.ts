@@ -3,12 +3,13 @@ import type { EksAddon } from '@cdktf/provider-aws/lib/eks-addon';
 import { VPC_CNI } from '../addons/addon-catalog';
 import type { ClusterContext } from '../context/context';
 import type { Checks } from '../core/checks';
+import { isMap } from '../core/data';
 import { type Condition, hcl, resolved } from '../core/expression';
 import { and, atMost, joined, not, or } from '../core/logic';
 import { resourcesUnder } from '../core/resource';
 import { holdsToken, isToken } from '../core/tokens';
 import { GIBIBYTE, MEBIBYTE, amountOf } from '../kubernetes/quantities';
-import type { KubeletSettings } from '../os/kubelet-settings';
+import { type KubeletSource, decidingSource, sourceOfProp } from '../os/kubelet-rules';
 import { type InstanceFacts, instanceFacts, knownFamilies, typesOfFamily } from './instance-facts';
 import type { NodeSpec } from './node-spec';
 
@@ -22,6 +23,8 @@ export interface TypeNeed {
   /** Completes "m7i.large ...". */
   lack(type: InstanceFacts): string;
   readonly remedy: string;
+  /** The only families that can fall short, where they are few. It spares reading the whole table. */
+  readonly families?: string[];
   /** Where the need does not apply. */
   readonly unless?: Condition;
   /** Whether a sound program could fall short of it too. */
@@ -34,14 +37,37 @@ export interface TypeNeed {
 const FURTHER_HOST_PODS = 10;
 
 export function typeNeeds(context: ClusterContext, node: NodeSpec): TypeNeed[] {
-  const { kubelet } = node.boot;
+  const sources = kubeletSources(node);
   return [
+    systemNeed(node),
     efaNeed(node),
-    reservationNeed(kubelet, 'memory'),
-    reservationNeed(kubelet, 'cpu'),
-    addressNeed(context, node),
+    reservationNeed(sources, 'memory'),
+    reservationNeed(sources, 'cpu'),
+    addressNeed(context, node, sources),
     prefixNeed(context),
   ].filter((need) => need !== undefined);
+}
+
+/** Every place where the kubelet's settings are stated: the prop, and then the system's raw options. */
+export function kubeletSources({ boot, os }: NodeSpec): KubeletSource[] {
+  return [sourceOfProp(boot.kubelet), ...(os.rawKubelet?.() ?? [])];
+}
+
+function systemNeed({ boot, os: { name, unfitTypes } }: NodeSpec): TypeNeed | undefined {
+  if (!unfitTypes) {
+    return undefined;
+  }
+  const { families, except = [], reason } = unfitTypes;
+  return {
+    least: 1,
+    figureOf: (type) => Number(!families.includes(type.name.split('.')[0]) || except.includes(type.name)),
+    families,
+    ask: `os (${name}) does not run on every instance type`,
+    lack: () => reason,
+    remedy: `Choose a newer family than ${families.join(', ')}.`,
+    // An image of the user's own may only join the cluster as this system does.
+    isDoubtful: boot.hasCustomImage,
+  };
 }
 
 function efaNeed({ efaInterfaces }: NodeSpec): TypeNeed | undefined {
@@ -59,23 +85,27 @@ function efaNeed({ efaInterfaces }: NodeSpec): TypeNeed | undefined {
 
 /** What the kubelet's settings keep from pods, as far as synth knows it, and those settings for a message. */
 export function statedReservation(
-  { kubeReserved, systemReserved, evictionHard }: KubeletSettings,
+  sources: KubeletSource[],
   resource: 'cpu' | 'memory' | 'ephemeral-storage',
-): { amount: number; shown: string } {
+): { amount: number; shown: string; isRaw: boolean } {
   const signal = { cpu: '', memory: 'memory.available', 'ephemeral-storage': 'nodefs.available' }[resource];
-  const parts = [
-    [`kubeReserved.${resource}`, kubeReserved?.[resource]],
-    [`systemReserved.${resource}`, systemReserved?.[resource]],
-    [`evictionHard["${signal}"]`, evictionHard?.[signal]],
-  ].filter(([, quantity]) => amountOf(quantity));
+  const parts = (['kubeReserved', 'systemReserved', 'evictionHard'] as const).flatMap((name) => {
+    const [key, place] = name === 'evictionHard' ? [signal, `["${signal}"]`] : [resource, `.${resource}`];
+    const source = decidingSource(sources, name, key);
+    const map = source?.settings[name];
+    const quantity = isMap(map) ? map[key] : undefined;
+    const amount = amountOf(quantity);
+    return source && amount ? [{ source, amount, shown: `${source.pathOf(name)}${place} ("${quantity}")` }] : [];
+  });
   return {
-    amount: parts.reduce((sum, [, quantity]) => sum + (amountOf(quantity) ?? 0), 0),
-    shown: parts.map(([prop, quantity]) => `kubelet.${prop} ("${quantity}")`).join(' with '),
+    amount: parts.reduce((sum, { amount }) => sum + amount, 0),
+    shown: parts.map(({ shown }) => shown).join(' with '),
+    isRaw: parts.some(({ source }) => source !== sources[0]),
   };
 }
 
-function reservationNeed(kubelet: KubeletSettings, resource: 'cpu' | 'memory'): TypeNeed | undefined {
-  const { amount, shown } = statedReservation(kubelet, resource);
+function reservationNeed(sources: KubeletSource[], resource: 'cpu' | 'memory'): TypeNeed | undefined {
+  const { amount, shown, isRaw } = statedReservation(sources, resource);
   const isCpu = resource === 'cpu';
   return amount === 0
     ? undefined
@@ -86,13 +116,14 @@ function reservationNeed(kubelet: KubeletSettings, resource: 'cpu' | 'memory'): 
         ask: `${shown} leaves pods no ${isCpu ? 'CPU' : 'memory'}`,
         lack: (type) => (isCpu ? `has ${type.vcpu} vCPUs` : `has ${type.memoryMiB / 1024} GiB`),
         remedy: `Reserve less${isCpu ? ', as in "250m"' : ''}, or choose larger types.`,
-        isKnownToKarpenter: true,
+        isKnownToKarpenter: !isRaw,
       };
 }
 
 /** Refuses a reservation that takes the whole of the volume that holds pods' data. */
-export function checkDiskReservation(checks: Checks, { boot, volumes }: NodeSpec): void {
-  const { amount, shown } = statedReservation(boot.kubelet, 'ephemeral-storage');
+export function checkDiskReservation(checks: Checks, node: NodeSpec): void {
+  const { boot, volumes } = node;
+  const { amount, shown } = statedReservation(kubeletSources(node), 'ephemeral-storage');
   const disk = volumes.find(({ purpose }) => purpose === 'data');
   if (disk && amount > 0 && !boot.instanceStoreRaid) {
     checks.require(
@@ -102,8 +133,10 @@ export function checkDiskReservation(checks: Checks, { boot, volumes }: NodeSpec
   }
 }
 
-function addressNeed(context: ClusterContext, { boot, os }: NodeSpec): TypeNeed | undefined {
-  const { maxPods } = boot.kubelet;
+function addressNeed(context: ClusterContext, { boot, os }: NodeSpec, sources: KubeletSource[]): TypeNeed | undefined {
+  const source = decidingSource(sources, 'maxPods');
+  // A flag's value is text. Only the prop is checked as a token.
+  const maxPods = source === sources[0] ? boot.kubelet.maxPods : amountOf(source?.settings.maxPods);
   const { hasPrefixDelegation, isExisting } = context.facts;
   if (maxPods === undefined || os.isWindows || !(isExisting || takesAddressesFromInterfaces(context))) {
     return undefined;
@@ -114,7 +147,7 @@ function addressNeed(context: ClusterContext, { boot, os }: NodeSpec): TypeNeed 
   return {
     least: maxPods,
     figureOf: (type) => podsOf(type) + FURTHER_HOST_PODS,
-    ask: `kubelet.maxPods (${maxPods}) lets pods onto nodes where the VPC CNI has no address for them`,
+    ask: `${source?.pathOf('maxPods')} (${maxPods}) lets pods onto nodes where the VPC CNI has no address for them`,
     lack: (type) => `has addresses for ${podsOf(type)} pods`,
     remedy: hasPrefixDelegation
       ? 'Lower it, or choose other types.'
@@ -163,7 +196,7 @@ export function shortfall(need: TypeNeed, types: readonly InstanceFacts[]): stri
 /** Holds every one of the types that the table knows to a need. Only a known shortfall is warned of. */
 export function requireOfEvery(checks: Checks, need: TypeNeed, types: string[]): void {
   if (holdsToken(types) && !need.isDoubtful) {
-    const short = knownFamilies()
+    const short = (need.families ?? knownFamilies())
       .flatMap(typesOfFamily)
       .filter((type) => isToken(need.least) || need.figureOf(type) < need.least);
     const figures = Object.fromEntries(short.map((type) => [type.name, need.figureOf(type)]));

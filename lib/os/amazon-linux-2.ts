@@ -11,7 +11,7 @@ import { AMAZON_LINUX_VOLUME, amazonLinuxParameter, readAmazonLinuxRelease } fro
 import type { Boot, OsFamily } from './family';
 import { clusterDnsOf, kubeletFlags, registrationFlags } from './kubelet';
 import { checkKubelet } from './kubelet-rules';
-import { readKubeletFlags } from './raw-kubelet';
+import { readKubeletFlags, sourceOfFlags } from './raw-kubelet';
 import { type Part, linuxScripts, mimeArchive, scriptParts, shellPart } from './scripts';
 import { refuseWarmPool } from './unsupported';
 
@@ -31,6 +31,8 @@ export interface AmazonLinux2Options {
 }
 
 const FIRST_MINOR_WITHOUT_IMAGES = 33;
+
+const EXTRA_ARGS_PATH = 'os.bootstrapFlags["kubelet-extra-args"]';
 const FLAGS_FROM_CLUSTER = [
   'apiserver-endpoint',
   'b64-cluster-ca',
@@ -156,6 +158,8 @@ export const amazonLinux2: Reader<OsFamily> = refined(OPTIONS, (options) => {
       );
     },
 
+    rawKubelet: () => [sourceOfFlags(EXTRA_ARGS_PATH, flags['kubelet-extra-args'] ?? '')],
+
     check(checks, boot) {
       const { version } = boot.cluster;
       checks.require(
@@ -165,8 +169,9 @@ export const amazonLinux2: Reader<OsFamily> = refined(OPTIONS, (options) => {
       );
       refuseWarmPool(checks, boot, this.name);
       checkFlags(checks, boot, flags);
-      const path = 'os.bootstrapFlags["kubelet-extra-args"]';
-      checkKubelet(checks, boot.kubelet, [readKubeletFlags(checks, path, flags['kubelet-extra-args'] ?? '', boot)]);
+      checkKubelet(checks, boot.kubelet, [
+        readKubeletFlags(checks, EXTRA_ARGS_PATH, flags['kubelet-extra-args'] ?? '', boot),
+      ]);
       const { kubeReserved } = boot.kubelet;
       checks.require(
         !nonEmpty(kubeReserved) || (kubeReserved?.cpu !== undefined && kubeReserved.memory !== undefined),

@@ -9,7 +9,7 @@ import type { Boot, Joiner, OsFamily } from './family';
 import { kubeletConfiguration, kubeletFlags, registrationFlags } from './kubelet';
 import { checkKubelet } from './kubelet-rules';
 import type { KubeletSettings } from './kubelet-settings';
-import { readKubeletConfig, readKubeletFlags } from './raw-kubelet';
+import { readKubeletConfig, readKubeletFlags, sourceOfConfig, sourceOfFlags } from './raw-kubelet';
 import { linuxScripts, mimeArchive, scriptParts, shellPart } from './scripts';
 
 /** Options of Amazon Linux 2023. */
@@ -36,6 +36,9 @@ const KEYS: Record<string, string[]> = {
   'instance.localStorage': ['strategy', 'mountPath', 'disabledMounts'],
   'instance.network': ['nameservers', 'domains'],
 };
+
+const CONFIG_PATH = 'os.nodeConfig.kubelet.config';
+const FLAGS_PATH = 'os.nodeConfig.kubelet.flags';
 
 /** It counts only while no document sets `maxPods`, which EKS's and Karpenter's always do. */
 const MAX_PODS_EXPRESSION = 'kubelet.maxPodsExpression';
@@ -68,14 +71,15 @@ function readNodeConfig(input: DataMap, path: string, checks: Checks): DataMap {
       `${path}.cluster${keys.join(' and ')} is filled in from the cluster, so it cannot be set here. Remove it.`,
     );
   }
-  const flags = listOf(text())(valueAt(spec, 'kubelet.flags') ?? [], `${path}.kubelet.flags`, checks) ?? [];
+  const typedFlags = valueAt(spec, 'kubelet.flags') ?? undefined;
+  const flags = listOf(text())(typedFlags ?? [], `${path}.kubelet.flags`, checks) ?? [];
   if (valueAt(spec, 'kubelet.config.registerWithTaints')) {
     checks.refuse(`${path}.kubelet.config.registerWithTaints would be unknown to autoscalers. Use the prop taints.`);
   }
   if (isMap(valueAt(spec, 'containerd.config'))) {
     checks.refuse(`${path}.containerd.config (an object) must be TOML text. Write it as a string.`);
   }
-  return flags.length > 0 ? withValueAt(spec, 'kubelet.flags', flags) : spec;
+  return typedFlags === undefined ? spec : withValueAt(spec, 'kubelet.flags', flags);
 }
 
 const OPTIONS = struct<AmazonLinux2023Options>({ scripts: linuxScripts, nodeConfig: refined(rawData, readNodeConfig) });
@@ -101,7 +105,9 @@ function specFor(joiner: Joiner, boot: Boot, raw: DataMap = {}): DataMap {
     ours.length > 0 ? withValueAt(stated, 'kubelet.flags', [...ours, ...rawFlags(raw)]) : stated;
   if (joiner === 'eks') {
     // EKS's own NodeConfig sets these two, and a flag wins whichever of the documents comes last.
-    const [maxPods, clusterDns] = ['maxPods', 'clusterDNS'].map((key) => valueAt(stated, `kubelet.config.${key}`));
+    const [maxPods, clusterDns] = ['maxPods', 'clusterDNS'].map(
+      (key) => valueAt(stated, `kubelet.config.${key}`) ?? undefined,
+    );
     return withFlags(kubeletFlags({ maxPods, clusterDns } as KubeletSettings));
   }
   const { name, endpoint, certificateAuthority, serviceCidr } = boot.cluster;
@@ -121,7 +127,14 @@ export const amazonLinux2023: Reader<OsFamily> = refined(OPTIONS, (options) => (
   karpenterAmiFamily: 'AL2023',
   dataVolume: AMAZON_LINUX_VOLUME,
   installablePlugins: ['nvidia', 'neuron', 'efa'],
+  // Source: amazonlinux/amazon-linux-2023, issue 50.
+  unfitTypes: { families: ['a1'], reason: 'has the first Graviton, on which it does not boot' },
   readRelease: readAmazonLinuxRelease,
+
+  rawKubelet: () => [
+    sourceOfConfig(CONFIG_PATH, valueAt(options.nodeConfig, 'kubelet.config')),
+    sourceOfFlags(FLAGS_PATH, rawFlags(options.nodeConfig).join(' ')),
+  ],
 
   variant(hardware, version) {
     const { architecture, accelerator } = hardware;
@@ -146,8 +159,8 @@ export const amazonLinux2023: Reader<OsFamily> = refined(OPTIONS, (options) => (
       checks.refuse(`os.nodeConfig.${path} contradicts the prop kubelet or instanceStoreRaid. Keep one.`);
     }
     checkKubelet(checks, boot.kubelet, [
-      readKubeletConfig(checks, 'os.nodeConfig.kubelet.config', valueAt(options.nodeConfig, 'kubelet.config')),
-      readKubeletFlags(checks, 'os.nodeConfig.kubelet.flags', rawFlags(options.nodeConfig).join(' '), boot),
+      readKubeletConfig(checks, CONFIG_PATH, valueAt(options.nodeConfig, 'kubelet.config')),
+      readKubeletFlags(checks, FLAGS_PATH, rawFlags(options.nodeConfig).join(' '), boot),
     ]);
     checks.require(
       boot.kubelet.maxPods === undefined || !valueAt(options.nodeConfig, MAX_PODS_EXPRESSION),

@@ -23,7 +23,7 @@ const FIRST_RELEASE_WITH_PID = '1.50.0';
 /** Unless `kube-reserved` states its memory, Bottlerocket sets this much aside for `max-pods`, used or not. */
 const RESERVED_MIB = { base: 255, forEachPod: 11 };
 
-function rawSource({ kubernetes }: DataMap): KubeletSource {
+export function rawSource({ kubernetes }: DataMap): KubeletSource {
   return {
     settings: settingsNamedBy(isMap(kubernetes) ? kubernetes : {}, bottlerocketName),
     pathOf: (setting) => `${PATH}.${bottlerocketName(NAMES[setting])}`,

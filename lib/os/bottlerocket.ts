@@ -1,15 +1,16 @@
 // Source: bottlerocket.dev, "Settings reference", and the Amazon EKS user guide, "Launch templates".
 import { type Checks, show } from '../core/checks';
-import { type DataMap, clashes, isList, isMap, mapLeaves, merge, nonEmpty, valueAt } from '../core/data';
+import { type DataMap, clashes, isList, isMap, merge, nonEmpty, valueAt, words } from '../core/data';
 import { toml } from '../core/encode';
 import { replaced } from '../core/logic';
 import { type Reader, flag, rawData, refined, struct, text } from '../core/readers';
 import { valueAndEffect } from '../kubernetes/taints';
 import { amiTypeArchitecture } from './amazon-linux';
 import { propLostWithKarpenter } from './bottlerocket-karpenter';
-import { checkBottlerocketKubelet, checkPidReservations, podsWithinMemory } from './bottlerocket-kubelet';
+import { checkBottlerocketKubelet, checkPidReservations, podsWithinMemory, rawSource } from './bottlerocket-kubelet';
 import type { Boot, OsFamily } from './family';
 import { bottlerocketKubeletSettings, clusterDnsOf } from './kubelet';
+import { checkName } from './raw-kubelet';
 
 /** Options of Bottlerocket. */
 export interface BottlerocketOptions {
@@ -25,6 +26,11 @@ export interface BottlerocketOptions {
    */
   readonly fips?: boolean;
 }
+
+/** Source: bottlerocket-os/bottlerocket, sources/settings-plugins. */
+const SECTIONS = `autoscaling aws boot bootstrap-commands bootstrap-containers cloudformation container-registry
+  container-runtime container-runtime-plugins dns host-containers image-verifier-plugins kernel kubelet-device-plugins
+  kubelet-dra-drivers kubernetes metrics motd network ntp nvidia-container-runtime oci-defaults oci-hooks pki updates`;
 
 const FROM_CLUSTER = 'It is filled in from the cluster.';
 const OWNED: Record<string, string> = {
@@ -67,7 +73,15 @@ function checkKeys(checks: Checks, path: string, table: unknown): void {
   }
 }
 
-function readSettings(input: DataMap, path: string, checks: Checks): DataMap {
+/** A map's undefined entry is left out, but a list's cannot be. */
+function holdsNull(data: unknown): boolean {
+  if (isList(data)) {
+    return Array.from(data).some((item) => item === undefined || holdsNull(item));
+  }
+  return isMap(data) ? Object.values(data).some(holdsNull) : data === null;
+}
+
+function readSettings(input: DataMap, path: string, checks: Checks): DataMap | undefined {
   // Bottlerocket's docs write every setting with `settings` in front.
   const { settings: wrapped, ...rest } = input;
   const settings = isMap(wrapped) ? merge(wrapped, rest) : input;
@@ -81,11 +95,9 @@ function readSettings(input: DataMap, path: string, checks: Checks): DataMap {
   )) {
     checks.refuse(`${path}.kubernetes.${key} cannot be set here. ${remedy}`);
   }
-  mapLeaves(
-    settings,
-    (leaf) => leaf === null && checks.refuse(`${path} holds null, which TOML does not have. Leave that key out.`),
-  );
-  return settings;
+  return holdsNull(settings)
+    ? checks.refuse(`${path} holds null, which TOML does not have. Leave that key out.`)
+    : settings;
 }
 
 const OPTIONS = struct<BottlerocketOptions>({ settings: refined(rawData, readSettings), fips: flag });
@@ -160,12 +172,17 @@ export const bottlerocket: Reader<OsFamily> = refined(OPTIONS, ({ settings = {},
   },
 
   check(checks, boot) {
+    // Keys in another style have been refused.
+    for (const key of Object.keys(settings).filter((each) => /^[a-z\d-]+$/.test(each))) {
+      checkName(checks, `os.settings key (${show(key)})`, key, words(SECTIONS), 'the nodes would not boot');
+    }
     checkBottlerocketKubelet(checks, boot, settings);
     for (const path of clashes(typedSettings(boot), settings)) {
       checks.refuse(`os.settings.${path} contradicts the prop kubelet, instanceStoreRaid or warmPool. Keep one.`);
     }
   },
 
+  rawKubelet: () => [rawSource(settings)],
   checkRelease: (checks, boot, release) => checkPidReservations(checks, boot, settings, release),
   podsWithin: (memoryMiB, boot) => podsWithinMemory(memoryMiB, boot, settings),
 

@@ -3,6 +3,7 @@ import type { Checks } from '../core/checks';
 import type { Condition } from '../core/expression';
 import type { StringMap } from '../kubernetes/metadata';
 import type { Taint } from '../kubernetes/taints';
+import type { KubeletSource } from './kubelet-rules';
 import type { KubeletSettings } from './kubelet-settings';
 
 export interface Hardware {
@@ -68,6 +69,11 @@ export interface OsFamily {
   /** What pods select or request on these nodes, and cluster-autoscaler does not expect of an empty group. */
   readonly nodeTraits?: { readonly labels: StringMap; readonly resources: StringMap };
 
+  /** The instance families that the system does not run on, but for some types of them. `reason` completes "a1.large ...". */
+  readonly unfitTypes?: { readonly families: string[]; readonly except?: string[]; readonly reason: string };
+
+  /** The kubelet's settings among the system's raw options. Later ones win. */
+  rawKubelet?(): KubeletSource[];
   /** Undefined if AWS publishes no image for the hardware. */
   variant(hardware: Hardware, version: string): ImageVariant | undefined;
   /** A release's name as `ImageVariant.parameter` takes it. */

@@ -9,6 +9,8 @@ import type { KubeletSettings } from './kubelet-settings';
 /** Settings from one place, by their names in the prop `kubelet`. */
 export interface KubeletSource {
   readonly settings: DataMap;
+  /** Whether a map takes the place of an earlier source's, as a flag's does. Otherwise they merge. */
+  readonly replacesMaps?: boolean;
   /** Where the user wrote one of them. */
   pathOf(setting: keyof KubeletSettings): string;
 }
@@ -67,6 +69,27 @@ export function sourceOfProp(kubelet: KubeletSettings): KubeletSource {
   return { settings: { ...kubelet }, pathOf: (setting) => `kubelet.${setting}` };
 }
 
+/** The source that decides on a setting, or on one key of a setting that is a map. */
+export function decidingSource(
+  sources: KubeletSource[],
+  name: keyof KubeletSettings,
+  key?: string,
+): KubeletSource | undefined {
+  return sources.findLast(({ settings: { [name]: value }, replacesMaps }) =>
+    key !== undefined && isMap(value) && !replacesMaps ? value[key] !== undefined : value !== undefined,
+  );
+}
+
+/** A threshold is what must stay free, and is easily taken for what may be used. 100% turns one off. */
+function warnOfHighShare(checks: Checks, { value, stated }: Entry): void {
+  const share = Number(/^([\d.]+)%$/.exec(value)?.[1]);
+  if (share > 50 && share < 100) {
+    checks.warn(
+      `${stated} evicts pods as soon as less than that is free. To evict at ${value} used, write ${Number((100 - share).toFixed(2))}%.`,
+    );
+  }
+}
+
 function checkEntry(checks: Checks, rules: Record<string, Rule>, { key, value, stated }: Entry): void {
   if (!Object.hasOwn(rules, key)) {
     checks.refuse(`${stated} would stop the kubelet, which knows only ${Object.keys(rules).join(', ')}. Use one.`);
@@ -82,6 +105,7 @@ export function checkKubelet(checks: Checks, kubelet: KubeletSettings, raw: Kube
   entriesOf(all, 'kubeReserved', 'systemReserved').forEach((entry) => checkEntry(checks, RESERVATIONS, entry));
   for (const entry of entriesOf(all, 'evictionHard', 'evictionSoft')) {
     checkEntry(checks, THRESHOLDS, entry);
+    warnOfHighShare(checks, entry);
     checks.require(
       not(matches(entry.value, /^[0.]+[A-Za-z]*$/)),
       () => `${entry.stated} would stop the kubelet. To turn a threshold off, write 0%.`,

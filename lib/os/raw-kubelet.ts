@@ -33,12 +33,23 @@ export function checkName(checks: Checks, stated: string, name: string, known: s
   }
 }
 
+function statedFields(config: unknown): [string, unknown][] {
+  return Object.entries(isMap(config) ? config : {}).filter(([, value]) => (value ?? undefined) !== undefined);
+}
+
+export function sourceOfConfig(path: string, config: unknown): KubeletSource {
+  return {
+    settings: settingsNamedBy(Object.fromEntries(statedFields(config)), ({ config: name }) => name),
+    pathOf: (setting) => `${path}.${NAMES[setting].config}`,
+  };
+}
+
 /** Checks the fields of a KubeletConfiguration. */
 export function readKubeletConfig(checks: Checks, path: string, config: unknown): KubeletSource {
   if (!isMap(config) && config !== undefined && !isToken(config)) {
     checks.refuse(`${path} (${show(config)}) must be a map of the kubelet's settings.`);
   }
-  const fields = Object.entries(isMap(config) ? config : {}).filter(([, value]) => (value ?? undefined) !== undefined);
+  const fields = statedFields(config);
   const typeOf = new Map(
     (fields.length > 0 ? Object.entries(CONFIG_FIELDS) : []).flatMap(([type, names]) =>
       words(names).map((name) => [name, TYPES[type as keyof typeof TYPES]]),
@@ -52,15 +63,15 @@ export function readKubeletConfig(checks: Checks, path: string, config: unknown)
       () => `${path}.${name} (${show(value)}) must be ${expected}, or the kubelet would not start.`,
     );
   }
-  return {
-    settings: settingsNamedBy(Object.fromEntries(fields), ({ config: name }) => name),
-    pathOf: (setting) => `${path}.${NAMES[setting].config}`,
-  };
+  return sourceOfConfig(path, config);
 }
 
 /** Checks a line of flags. None may override a prop, or register labels or taints that autoscalers do not know of. */
 export function readKubeletFlags(checks: Checks, path: string, line: string, boot: Boot): KubeletSource {
-  const flags = flagsIn(checks, path, line);
+  const { flags, strays } = flagsIn(line);
+  for (const word of strays) {
+    checks.refuse(`${path} has ${show(word)} where the kubelet expects a flag. Write it as --name=value.`);
+  }
   const props = Object.keys(boot.kubelet) as (keyof KubeletSettings)[];
   const stated = props.map((key) => [NAMES[key].flag, `kubelet.${key}`]);
   for (const [name, prop] of [['node-labels', 'labels'], ['register-with-taints', 'taints'], ...stated]) {
@@ -80,18 +91,24 @@ export function readKubeletFlags(checks: Checks, path: string, line: string, boo
       checkName(checks, `${path} flag (--${name})`, name, words(FLAGS), 'the kubelet would not start');
     }
   }
-  const values = [...flags].map(([name, value]) => [
+  return sourceOfFlags(path, line);
+}
+
+export function sourceOfFlags(path: string, line: string): KubeletSource {
+  const values = [...flagsIn(line).flags].map(([name, value]) => [
     name,
     /^eviction-(hard|soft)|-reserved$/.test(name) ? pairsIn(value) : value,
   ]);
   return {
     settings: settingsNamedBy(Object.fromEntries(values), ({ flag }) => flag),
+    replacesMaps: true,
     pathOf: (setting) => `${path} --${NAMES[setting].flag}`,
   };
 }
 
-/** Each flag's value, by its name. */
-function flagsIn(checks: Checks, path: string, line: string): Map<string, string> {
+/** Each flag's value, by its name, and the words that belong to no flag. */
+function flagsIn(line: string): { flags: Map<string, string>; strays: string[] } {
+  const strays: string[] = [];
   const flags = new Map<string, string>();
   let open: string | undefined;
   for (const word of line.match(/(?:[^\s"']|"[^"]*"|'[^']*')+/g) ?? []) {
@@ -101,11 +118,11 @@ function flagsIn(checks: Checks, path: string, line: string): Map<string, string
     if (name ?? open) {
       flags.set(name ?? open, (name ? (value ?? '') : word).replace(/^["']|["']$/g, ''));
     } else if (!isToken(word)) {
-      checks.refuse(`${path} has ${show(word)} where the kubelet expects a flag. Write it as --name=value.`);
+      strays.push(word);
     }
     open = value === undefined ? name : undefined;
   }
-  return flags;
+  return { flags, strays };
 }
 
 /** Left as it is if a token may hold whole pairs. */

@@ -96,6 +96,12 @@ export const windows: Reader<OsFamily> = refined(
       // Every Windows pod is made to request one. This is an xlarge's number; the first real node corrects it.
       resources: { 'vpc.amazonaws.com/PrivateIPv4Address': '14' },
     },
+    // Source: the Amazon EKS user guide, "Deploy Windows nodes on EKS clusters".
+    unfitTypes: {
+      families: ['c3', 'c4', 'd2', 'i2', 'm4', 'r3'],
+      except: ['m4.16xlarge'],
+      reason: 'is one that EKS excludes for Windows',
+    },
 
     variant({ architecture, accelerator }, version) {
       const image = `Windows_Server-${year}-English-${edition === 'core' ? 'Core' : 'Full'}-EKS_Optimized-${version}`;

@@ -1,6 +1,6 @@
 // Mistakes about machines, and beside them sound programs that look much the same.
 import { TerraformStack } from 'cdktf';
-import { Cluster, HelmRelease, ManagedNodeGroup, OperatingSystem } from 'cdktf-eks';
+import { Cluster, HelmRelease, ManagedNodeGroup, NodeImage, OperatingSystem } from 'cdktf-eks';
 import { withKarpenter } from '../support/karpenter';
 import { BOTH_KINDS, type Kind, fleet } from '../support/nodes';
 import { SUBNET_IDS, all, newStack, synth } from '../support/stack';
@@ -224,5 +224,101 @@ describe('a taint on every node', () => {
 
   it('is refused if nothing is known to remove it', () => {
     expect(() => withTaint('example.com/ready')).toThrow(/CoreDNS needs 1 node/);
+  });
+});
+
+const { amazonLinux2023, bottlerocket, windows } = OperatingSystem;
+const rawKubelet = (kubelet: object) => ({ ...types('m7i.large'), os: amazonLinux2023({ nodeConfig: { kubelet } }) });
+const rocket = (settings: object) => ({ ...types('m7i.large'), os: bottlerocket({ settings: { ...settings } }) });
+const dns = (address: string) => ({ kubelet: { clusterDns: [address] } });
+const SERVICES = { serviceCidr: '172.20.0.0/16' };
+
+describe.each<[string, (props: object, cluster?: object) => string]>([
+  ['a group', (props, cluster) => ofGroup('managed', props, cluster)],
+  ['a pool', ofPool],
+])('the system of %s', (_kind, warningsWith) => {
+  it.each<[RegExp, object]>([
+    [/Amazon Linux 2023.*a1.large has the first Graviton/, types('m7g.large', 'a1.large')],
+    [/c4.large is one that EKS excludes/, { ...types('c4.large'), os: windows() }],
+    [/m4.10xlarge is one that EKS excludes/, { ...types('m4.10xlarge'), os: windows() }],
+    [/config.maxPods \(110\).*addresses for 29 pods/, rawKubelet({ config: { maxPods: 110 } })],
+    [/flags --max-pods \(110\).*addresses for 29 pods/, rawKubelet({ flags: ['--max-pods=110'] })],
+    [/config.kubeReserved.memory .*no memory/, rawKubelet({ config: { kubeReserved: { memory: '16Gi' } } })],
+    [/--system-reserved.cpu .*no CPU/, rawKubelet({ flags: ['--system-reserved=cpu=2'] })],
+    [/kubernetes.max-pods \(110\).*addresses for 29 pods/, rocket({ kubernetes: { 'max-pods': 110 } })],
+    [/kube-reserved.memory .*no memory/, rocket({ kubernetes: { 'kube-reserved': { memory: '16Gi' } } })],
+    [/flags \("--v=2"\) must be a list/, rawKubelet({ flags: '--v=2' })],
+    [/holds null/, rocket({ kubernetes: { 'node-taints': [null] } })],
+    [/holds null/, rocket({ ntp: { 'time-servers': [undefined] } })],
+    [/"kernal".*Did you mean "kernel"/, rocket({ kernal: { lockdown: 'integrity' } })],
+  ])('is refused with %s', (message, props) => {
+    expect(() => warningsWith(props)).toThrow(message);
+  });
+
+  it.each<[RegExp, object, object?]>([
+    [/a1.large/, { ...types('a1.large'), os: amazonLinux2023(), image: NodeImage.custom('ami-0123456789abcdef0') }],
+    [/"10.100.0.10"\) is outside the cluster's serviceCidr/, dns('10.100.0.10'), SERVICES],
+    [/is not of the cluster's ipFamily/, dns('fd00::a')],
+    [/is not of the cluster's ipFamily/, dns('172.20.0.10'), { ipFamily: 'ipv6' }],
+    [/To evict at 90% used, write 10%/, { kubelet: { evictionHard: { 'nodefs.available': '90%' } } }],
+    [/"telemetry"\) is not in the table/, rocket({ telemetry: { enabled: true } })],
+  ])('is warned of with %s', (...[message, props, cluster]) => {
+    expect(warningsWith(props, cluster)).toMatch(message);
+  });
+
+  it.each<[string, object, object?]>([
+    ['a1 on Bottlerocket', { ...types('a1.large'), os: bottlerocket() }],
+    ['the m4 that takes Windows', { ...types('m4.16xlarge'), os: windows() }],
+    ['a raw flag for 110 pods with prefixes', rawKubelet({ flags: ['--max-pods=110'] }), PREFIXES],
+    [
+      'a flag that replaces a large reservation',
+      rawKubelet({ config: { kubeReserved: { memory: '16Gi' } }, flags: ['--kube-reserved=memory=1Gi'] }),
+    ],
+    ['raw settings that fit', rocket({ kernel: {}, kubernetes: { 'kube-reserved': { memory: '1Gi' } } })],
+    ['DNS among the services', dns('172.20.0.53'), SERVICES],
+    ['DNS on the node', dns('169.254.20.10'), SERVICES],
+    ['DNS where EKS chooses the range', dns('10.100.0.10')],
+    ['a generous threshold', { kubelet: { evictionHard: { 'nodefs.available': '30%' } } }],
+  ])('may have %s', (...[, props, cluster]) => {
+    expect(warningsWith(props, cluster)).toBe('');
+  });
+});
+
+describe("a pool's requirements and raw fields", () => {
+  const requiring = (key: string, ...values: string[]) => ({ requirements: [{ key, values }] });
+  const ZONE = 'topology.kubernetes.io/zone';
+  const FAMILY = 'karpenter.k8s.aws/instance-family';
+  const families = (minValues: number) => ({
+    ...types('m7i.large', 'm7i.xlarge', 'c7i.large'),
+    requirements: [{ key: FAMILY, operator: 'Exists', minValues }],
+  });
+  const endpoint = (httpEndpoint: string) => ({ nodeClassSpec: { metadataOptions: { httpEndpoint } } });
+
+  it.each<[RegExp, object]>([
+    [/"ap-south-1a"\) has no zone with a subnet/, requiring(ZONE, 'ap-south-1a')],
+    [/"euw1-az1"\) has no zone with a subnet/, requiring(ZONE, 'euw1-az1')],
+    [/has the first Graviton/, requiring(FAMILY, 'a1')],
+    [/httpEndpoint \("disabled"\) keeps nodes from/, endpoint('disabled')],
+    [/Use nvidia.com\/gpu\./, { limits: { gpu: 4 } }],
+    [/^.*disagree on the architecture.*$/, { ...types('m7g.large'), ...requiring('kubernetes.io/arch', 'amd64') }],
+    [
+      /^.*No node could have a label "node.kubernetes.io.*$/,
+      { ...types('m7i.large'), ...requiring('node.kubernetes.io/instance-type', 'c7i.large') },
+    ],
+  ])('are refused with %s', (message, props) => {
+    expect(() => ofPool(props)).toThrow(message);
+  });
+
+  it('are warned of where minValues cannot be met', () => {
+    expect(ofPool(families(3))).toMatch(/minValues \(3\) of .*instance-family, and the pool has 2: c7i, m7i/);
+  });
+
+  it.each<[object]>([
+    [families(2)],
+    [{ requirements: [{ key: FAMILY, operator: 'Exists', minValues: 5 }] }],
+    [requiring('kubernetes.io/arch', 'arm64')],
+    [endpoint('enabled')],
+  ])('may be %j', (props) => {
+    expect(ofPool(props)).toBe('');
   });
 });

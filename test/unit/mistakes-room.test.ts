@@ -116,3 +116,15 @@ it.each<[string, Part[], object?]>([
 ])('accepts %s', (...[, parts, cluster]) => {
   expect(JSON.stringify(synthOf(parts, cluster).resource.aws_eks_addon)).toContain('coredns');
 });
+
+it('names maxPods where it is the limit, and larger types where it is not', () => {
+  expect(() => synthOf([nodes('m7i.large', 2, { kubelet: { maxPods: 2 } })])).toThrow(/Raise kubelet.maxPods \(2\)/);
+  expect(() => synthOf([nodes('t3.micro', 1)])).toThrow(/Choose larger instanceTypes/);
+});
+
+it('shows a nodeSelector that no node meets, and offers Fargate only where that would', () => {
+  expect(() => synthOf([nodes('m7i.large', 2), balancer({ nodeSelector: { role: 'system' } })])).toThrow(
+    /nodeSelector \(.*role=system\), or change the nodeSelector\./,
+  );
+  expect(() => synthOf([nodes('m7i.large', 2, dedicated)])).toThrow(/or a FargateProfile/);
+});

@@ -207,7 +207,13 @@ export function classSpec(dialect: Dialect): Reader<DataMap> {
       podsPerCore: count(0, 10_000),
     }),
     metadataOptions: dialect.map({
-      httpEndpoint: onOrOff,
+      httpEndpoint: refined(onOrOff, (value, path, checks) =>
+        value === 'enabled'
+          ? value
+          : checks.refuse(
+              `${path} (${show(value)}) keeps nodes from their user data and credentials, so none would join. Remove it: a metadataHopLimit of 1, the default, keeps pods out.`,
+            ),
+      ),
       httpProtocolIPv6: onOrOff,
       httpPutResponseHopLimit: useProp('metadataHopLimit'),
       httpTokens: choice(['required', 'optional']),

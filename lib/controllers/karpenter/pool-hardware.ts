@@ -72,6 +72,10 @@ function architecturesAskedFor(stated: Requirement[]): Architecture[] | undefine
   const named =
     namedHardware(stated)?.map(({ architecture }) => architecture) ??
     makers?.map((maker) => (maker === 'aws' ? 'arm64' : 'x86_64'));
+  // Requirements that leave no type at all have a refusal of their own.
+  if (named?.length === 0) {
+    return undefined;
+  }
   const labels = admitted(stated, ARCHITECTURE, Object.values(LABEL_OF)) ?? [];
   return named || stated.some(({ key }) => key === ARCHITECTURE)
     ? ARCHITECTURES.filter((each) => labels.includes(LABEL_OF[each]) && (named?.includes(each) ?? true))
@@ -103,11 +107,13 @@ export function poolHardware(
     checkInstanceType(checks, type, architecture !== undefined);
   }
   const asked = architecturesAskedFor(stated);
-  checks.require(
-    !asked || (asked.length > 0 && (!architecture || asked.join() === architecture)),
-    () =>
+  if (asked && (asked.length === 0 || (architecture && asked.join() !== architecture))) {
+    checks.refuse(
       `${architecture ? `architecture (${show(architecture)}), ` : ''}instanceTypes and requirements disagree on the architecture: they admit ${asked?.join(' and ') || 'none'}. Make them agree.`,
-  );
+    );
+    // The default requirements follow from the architecture, so further checks would blame what the user never wrote.
+    throw checks.error();
+  }
   const accelerators = acceleratorsAskedFor(stated);
   // An image with drivers also boots on plain types, and a stated "none" is how to run GPU types without drivers.
   const isServed =

@@ -135,11 +135,20 @@ export interface KarpenterNodePoolProps extends NodeOptions, ComponentProps {
 
 const RESOURCES = ['cpu', 'memory', 'nodes', 'pods', 'ephemeral-storage'];
 
+const DEVICES: [word: RegExp, resource: string][] = [
+  [/gpu|nvidia/i, 'nvidia.com/gpu'],
+  [/neuron/i, 'aws.amazon.com/neuron'],
+];
+
+function meantResource(name: string): string | undefined {
+  return DEVICES.find(([word]) => word.test(name))?.[1] ?? misspelling(name, RESOURCES);
+}
+
 const resourceName = refined(qualifiedName, (name, path, checks) =>
   RESOURCES.includes(name) || name.includes('/') || name.startsWith('hugepages-')
     ? name
     : checks.refuse(
-        `${path} (${show(name)}) is no resource of a node, so it would limit nothing. Use ${misspelling(name, RESOURCES) ?? `one of ${RESOURCES.join(', ')}, or a name such as nvidia.com/gpu`}.`,
+        `${path} (${show(name)}) is no resource of a node, so it would limit nothing. Use ${meantResource(name) ?? `one of ${RESOURCES.join(', ')}, or a name such as nvidia.com/gpu`}.`,
       ),
 );
 

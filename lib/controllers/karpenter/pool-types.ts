@@ -1,7 +1,7 @@
 // Holds the instance types that a pool admits to its class's needs and to its own limits.
 import { type Checks, show } from '../../core/checks';
 import { atMost } from '../../core/logic';
-import { holdsToken } from '../../core/tokens';
+import { holdsToken, known } from '../../core/tokens';
 import { MEBIBYTE, amountOf } from '../../kubernetes/quantities';
 import { type InstanceFacts, instanceFacts, knownFamilies, typesOfFamily } from '../../nodes/instance-facts';
 import { SPOT_NEED, type TypeNeed, isMetBy, requireOfEvery, shortfall } from '../../nodes/type-needs';
@@ -54,10 +54,11 @@ export function checkPoolTypes(
     checkNeed(checks, need, requirements, listed !== undefined);
   }
   checkLimits(checks, requirements, bounds);
+  warnOfMinValues(checks, requirements);
 }
 
 /** Lazily, since the first that serves is usually enough. A requirement that the table cannot judge admits all. */
-function* typesAdmittedBy(requirements: Requirement[]): Generator<InstanceFacts> {
+function* typesAdmittedBy(requirements: Requirement[], families = knownFamilies()): Generator<InstanceFacts> {
   const judged = requirements.filter(({ key, operator }) => operator === 'In' || !key.endsWith('-manufacturer'));
   const byKey = Map.groupBy(judged, ({ key }) => key);
   const admits = (labels: Record<string, string | number | undefined>): boolean =>
@@ -65,14 +66,16 @@ function* typesAdmittedBy(requirements: Requirement[]): Generator<InstanceFacts>
       ([key, value]) =>
         value === undefined || !byKey.has(key) || admitted(byKey.get(key) ?? [], key, [String(value)])?.length === 1,
     );
-  for (const family of knownFamilies()) {
-    const [, category, generation] = /^([a-z]+)(?:-\d+tb)?(\d+)/.exec(family) ?? [];
-    if (
-      admits({ [FAMILY]: family, [`${AWS}instance-category`]: category, [`${AWS}instance-generation`]: generation })
-    ) {
+  for (const family of families) {
+    if (admits(labelsOfFamily(family))) {
       yield* typesOfFamily(family).filter((type) => admits(labelsOf(type)));
     }
   }
+}
+
+function labelsOfFamily(family: string): Record<string, string | undefined> {
+  const [, category, generation] = /^([a-z]+)(?:-\d+tb)?(\d+)/.exec(family) ?? [];
+  return { [FAMILY]: family, [`${AWS}instance-category`]: category, [`${AWS}instance-generation`]: generation };
 }
 
 function labelsOf(type: InstanceFacts): Record<string, string | number | undefined> {
@@ -81,6 +84,7 @@ function labelsOf(type: InstanceFacts): Record<string, string | number | undefin
     [INSTANCE_TYPE]: type.name,
     [ARCHITECTURE]: type.architecture === 'arm64' ? 'arm64' : 'amd64',
     [`${AWS}instance-size`]: type.name.split('.')[1],
+    [`${AWS}instance-hypervisor`]: type.isNitro ? undefined : 'xen',
     [`${AWS}instance-cpu`]: type.vcpu,
     [`${AWS}instance-memory`]: type.memoryMiB,
     [GPU_MAKER]: hasOtherMaker ? undefined : type.accelerator === 'nvidia' ? 'nvidia' : '',
@@ -108,6 +112,9 @@ function reportNoType(checks: Checks, requirements: Requirement[], listed?: stri
 
 function checkNeed(checks: Checks, need: TypeNeed, requirements: Requirement[], areListed: boolean): void {
   const fallsShort = (type: InstanceFacts): boolean => isMetBy(need, type) === false;
+  if (need.families && !typesAdmittedBy(requirements, need.families).some(fallsShort)) {
+    return;
+  }
   if (need.isKnownToKarpenter) {
     if (typesAdmittedBy(requirements).every(fallsShort)) {
       const message = shortfall(need, [...typesAdmittedBy(requirements)]);
@@ -123,6 +130,34 @@ function checkNeed(checks: Checks, need: TypeNeed, requirements: Requirement[], 
     { ...need, isDoubtful },
     types.map(({ name }) => name),
   );
+}
+
+/** Only a warning, since Karpenter can be set to give way on `minValues`. */
+function warnOfMinValues(checks: Checks, requirements: Requirement[]): void {
+  for (const { key, minValues } of requirements.filter((each) => known(each.minValues))) {
+    const values = admitted(requirements, key) ?? valuesAmongNamedTypes(requirements, key);
+    if (values && values.length < Number(minValues)) {
+      checks.warn(
+        `requirements ask for minValues (${minValues}) of ${key}, and the pool has ${values.length}: ${values.join(', ')}. No node will launch unless Karpenter's minValuesPolicy is BestEffort. Lower it, or admit more.`,
+      );
+    }
+  }
+}
+
+/** Undefined where the pool leaves its types open, or the table lacks the label. */
+function valuesAmongNamedTypes(requirements: Requirement[], key: string): unknown[] | undefined {
+  const areKnown =
+    admitted(requirements, INSTANCE_TYPE) ??
+    admitted(requirements, FAMILY)?.every((each) => typesOfFamily(each).length > 0);
+  if (!areKnown) {
+    return undefined;
+  }
+  const values = new Set(
+    typesAdmittedBy(requirements).map(
+      (type) => ({ ...labelsOfFamily(type.name.split('.')[0]), ...labelsOf(type) })[key],
+    ),
+  );
+  return values.has(undefined) ? undefined : [...values];
 }
 
 /** A limit of 0 is how to close a pool. */
