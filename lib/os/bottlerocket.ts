@@ -29,7 +29,7 @@ export interface BottlerocketOptions {
 
 /** Source: bottlerocket-os/bottlerocket, sources/settings-plugins. */
 const SECTIONS = `autoscaling aws boot bootstrap-commands bootstrap-containers cloudformation container-registry
-  container-runtime container-runtime-plugins dns host-containers image-verifier-plugins kernel kubelet-device-plugins
+  container-runtime container-runtime-plugins dns host-containers kernel kubelet-device-plugins
   kubelet-dra-drivers kubernetes metrics motd network ntp nvidia-container-runtime oci-defaults oci-hooks pki updates`;
 
 const FROM_CLUSTER = 'It is filled in from the cluster.';
