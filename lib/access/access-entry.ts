@@ -91,7 +91,9 @@ export class AccessEntry extends Component {
         `access (${show(access)}) and policyName (${show(rest.policyName)}) both choose a policy. For both, declare two entries.`,
       );
     }
-    if (!policyName && (namespaces || !kubernetesGroups?.length)) {
+    // By what was stated, since a prop that is refused has its own message.
+    const hasPolicy = (props.access ?? props.policyName ?? undefined) !== undefined;
+    if (!hasPolicy && (namespaces || (props.kubernetesGroups ?? []).length === 0)) {
       checks.refuse(
         namespaces
           ? "namespaces limits a policy, and there is none. Add access, such as 'view'."

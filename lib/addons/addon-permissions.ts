@@ -74,9 +74,18 @@ function checkBinding(checks: Checks, request: Request, binding: Binding, accoun
     checks.warn(`namespace (${show(namespace)}) is not where ${name} runs, so its pods get no role. State "${home}".`);
   }
   const names = accounts.map((each) => each.name);
-  const meant = names.length > 0 && misspelling(serviceAccountName, names);
+  // Some add-ons let their configuration rename the account.
+  const isItsOwn =
+    names.includes(serviceAccountName) ||
+    isToken(serviceAccountName) ||
+    [request.configuration, valueAt(request.configuration, knownAddon(name)?.podConfigurationKey ?? '')].some(
+      (settings) => valueAt(settings, 'serviceAccount.name') === serviceAccountName,
+    );
+  const meant = !isItsOwn && (misspelling(serviceAccountName, names) ?? knownAddon(name)?.account?.name);
   if (meant) {
-    checks.warn(`serviceAccountName (${show(serviceAccountName)}) is not that of ${name}. Did you mean "${meant}"?`);
+    checks.warn(
+      `serviceAccountName (${show(serviceAccountName)}) is not that of ${name}, whose own gets no role here. Did you mean "${meant}"?`,
+    );
   }
   const account = accounts.find((each) => each.name === serviceAccountName && !each.isAlwaysBound);
   if (account && !role && !awsPolicies && statements.length + managedPolicyArns.length === 0) {

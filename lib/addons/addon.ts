@@ -29,6 +29,7 @@ import { addonVersion, checkAddonVersion, installAddon } from './addon-install';
 import { addonName } from './addon-name';
 import { addonsOf, checkNeeds, prerequisitesOf } from './addon-needs';
 import { ROLE_PROPS, checkPermissions } from './addon-permissions';
+import { checkCniSettings } from './cni-checks';
 import { checkConfiguration } from './configuration-checks';
 import { bucketStatements, installDriversStorageClass } from './storage';
 import { keepVolumeKey } from './volume-key';
@@ -181,6 +182,8 @@ function checkAddon(checks: Checks, context: ClusterContext, props: AddonProps):
   const { name } = props;
   if (name === VPC_CNI) {
     checkPrefixes(checks, context, props);
+    const { isExisting, hasPrefixDelegation } = context.facts;
+    checkCniSettings(checks, 'configuration', props.configuration, isExisting && hasPrefixDelegation);
   }
   checkAddonVersion(checks, 'version', name, props.version, context.facts.version);
   checkConfiguration(checks, 'configuration', name, props);

@@ -1,11 +1,14 @@
 // EKS checks a configuration against the add-on's schema only at apply, when the cluster is half made.
+import { footprintOf } from '../context/footprints';
 import { type Checks, misspelling, show } from '../core/checks';
-import { type DataMap, isList, isMap, nonEmpty } from '../core/data';
+import { type DataMap, isList, isMap, nonEmpty, valueAt } from '../core/data';
 import { libraries } from '../core/libraries';
 import { isToken } from '../core/tokens';
 import { asNesting, warnOfDottedKeys } from '../helm/dotted-keys';
+import { checkPodSettings, whyBelowDefaults } from '../kubernetes/pod-settings';
+import { MEBIBYTE } from '../kubernetes/quantities';
 import { isOlderRelease } from '../kubernetes/version';
-import { CORE_DNS } from './addon-catalog';
+import { CORE_DNS, KUBE_PROXY, knownAddon } from './addon-catalog';
 import { type AddonSchema, type Field, type SchemaMap, schemaOf } from './schema';
 
 const TYPE_NAMES: Record<string, string> = {
@@ -18,6 +21,9 @@ const TYPE_NAMES: Record<string, string> = {
 
 /** In a shorter key, two changed letters make another word. */
 const SHORTEST_KEY_WITH_TWO_SLIPS = 7;
+
+/** Words that a program takes, where its add-on's schema takes any string. Source: kube-proxy's reference. */
+const CHOICES: Record<string, string[]> = { [`${KUBE_PROXY}/mode`]: ['iptables', 'ipvs', 'nftables'] };
 
 interface Configured {
   readonly version?: string;
@@ -33,8 +39,27 @@ export function checkConfiguration(checks: Checks, prop: string, addon: string, 
   } else if (configuration) {
     warnOfDottedKeys(checks, prop, configuration);
   }
+  if (configuration) {
+    const hasSchema = schema !== undefined;
+    checkPodSettings(checks, prop, configuration, { isKnown: hasSchema, hasSchema });
+    warnOfLowLimits(checks, prop, addon, configuration);
+  }
   if (addon === CORE_DNS) {
     checkCorefile(checks, prop, configuration?.corefile);
+  }
+}
+
+/** A warning, since the default requests are upstream's, which EKS's build may not share. */
+function warnOfLowLimits(checks: Checks, prop: string, addon: string, configuration: DataMap): void {
+  if (configuration.resources === undefined || knownAddon(addon)?.podConfigurationKey) {
+    return;
+  }
+  const { requests, onEveryNode: { cpu, memory } = requests } = footprintOf(addon, {});
+  const defaults = { resources: { requests: { cpu: `${Math.round(cpu * 1000)}m`, memory: `${memory / MEBIBYTE}Mi` } } };
+  const describe = (path: string): string => `${prop}.${path} (${show(valueAt(configuration, path))})`;
+  const problem = whyBelowDefaults(configuration, defaults, describe);
+  if (problem) {
+    checks.warn(problem);
   }
 }
 
@@ -65,7 +90,8 @@ class SchemaCheck {
       for (const [key, item] of Object.entries(value).filter(([name, each]) => each !== undefined && !isToken(name))) {
         const field = map.fields.get(key);
         if (field) {
-          this.checkValue(item, field, `${prop}.${key}`);
+          const choices = field.choices ?? (item === '' ? undefined : CHOICES[`${this.addon}${path}/${key}`]);
+          this.checkValue(item, { ...field, choices }, `${prop}.${key}`);
           this.check(item, `${path}/${key}`, `${prop}.${key}`);
         } else {
           this.checkUnknownKey(key, map, path, prop);

@@ -6,6 +6,7 @@ import { POD_IDENTITY_AGENT } from '../identity/identity';
 import { IDENTITY_FIELDS, type IdentityOptions } from '../identity/props';
 import { CORE_DNS, KUBE_PROXY, PREFIX_DELEGATION, VPC_CNI } from './addon-catalog';
 import { addonVersion, checkAddonVersion } from './addon-install';
+import { checkCniSettings } from './cni-checks';
 import { checkConfiguration } from './configuration-checks';
 
 /** Options of an add-on that comes with the cluster. */
@@ -156,6 +157,7 @@ export function checkCoreAddons(checks: Checks, addons: CoreAddons, clusterVersi
     }
   }
   const { vpcCni = {}, coreDns = {}, kubeProxy } = addons;
+  checkCniSettings(checks, 'coreAddons.vpcCni.configuration', vpcCni.configuration, vpcCni.prefixDelegation);
   const repeated = [
     ...clashes(typedCniConfiguration(vpcCni), vpcCni.configuration ?? {}, 'vpcCni.configuration.'),
     ...clashes(typedDnsConfiguration(coreDns), coreDns.configuration ?? {}, 'coreDns.configuration.'),

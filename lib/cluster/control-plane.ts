@@ -11,6 +11,7 @@ import type { Dependency, Resource } from '../core/resource';
 import { shared } from '../core/shared';
 import { trustService } from '../iam/policy';
 import { Role, type IRole } from '../iam/role';
+import { checkTrust } from '../iam/trust';
 import { AUTO_MODE_CLUSTER_POLICIES, type AutoMode, resolveAutoMode } from './auto-mode';
 import { type ClusterProps, LOG_TYPES } from './cluster-props';
 import { controlPlaneSubnetIds } from './control-plane-subnets';
@@ -37,6 +38,8 @@ export function createControlPlane(
   const { cluster: scope, aws, name } = live;
   const { hybridNodes, kmsKeyArn, publicAccess = true, ipFamily = 'ipv4' } = props;
   const autoMode = resolveAutoMode(scope, aws, props);
+  checkTrust(checks, 'role', props.role, 'eks');
+  checkTrust(checks, 'autoMode.nodeRole', autoMode?.nodeRole, 'ec2');
   const role = props.role ?? clusterRole(scope, aws, kmsKeyArn, autoMode);
   const ownRole = role instanceof Role && !props.role ? role : undefined;
   const nodeRole = autoMode?.nodePools.length ? autoMode.nodeRole : undefined;
@@ -97,6 +100,7 @@ function clusterRole(scope: Construct, aws: Aws, kmsKeyArn?: string, autoMode?: 
   const keyUse = ['kms:Encrypt', 'kms:Decrypt', 'kms:ListGrants', 'kms:DescribeKey'];
   return new Role(scope, 'Role', aws, {
     trust: [trustService('eks.amazonaws.com', ['sts:AssumeRole', 'sts:TagSession'])],
+    trustee: 'eks',
     awsPolicies: ['AmazonEKSClusterPolicy', ...(autoMode ? AUTO_MODE_CLUSTER_POLICIES : [])],
     statements: [
       ...(kmsKeyArn ? [{ actions: keyUse, resources: [kmsKeyArn] }] : []),

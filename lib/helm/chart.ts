@@ -4,7 +4,7 @@ import { TerraformAsset } from 'cdktf';
 import type { Construct } from 'constructs';
 import { type Checks, show } from '../core/checks';
 import { formerLogicalId } from '../core/origin';
-import { refined, struct, text } from '../core/readers';
+import { type Reader, refined, struct, text } from '../core/readers';
 import { isToken } from '../core/tokens';
 import { isOlderRelease } from '../kubernetes/version';
 
@@ -97,7 +97,15 @@ const chartFields = struct<HelmChart>({
   path: chartPath,
 });
 
-export const helmChart = refined(chartFields, (chart, path, checks) => {
+/** Nothing if a field is refused, so that it is not reported as missing too. */
+const wholeChart: Reader<HelmChart> = (input, path, checks) => {
+  const chart = chartFields(input, path, checks);
+  const isLost = ([key, value]: [string, unknown]): boolean =>
+    value !== undefined && value !== null && !Object.hasOwn(chart ?? {}, key);
+  return chart && !Object.entries(input as object).some(isLost) ? chart : undefined;
+};
+
+export const helmChart = refined(wholeChart, (chart, path, checks) => {
   const { path: location, ...remote } = chart;
   if (location && Object.keys(remote).length > 0) {
     return checks.refuse(
@@ -110,8 +118,19 @@ export const helmChart = refined(chartFields, (chart, path, checks) => {
     const remedy = isUrl(name) ? 'Leave out repository' : `Write "${name.replace(/^.*\//, '')}" alone`;
     return checks.refuse(`${path}.name (${show(name)}) already says where the chart is. ${remedy}.`);
   }
+  if (repeatsName(url, name)) {
+    checks.warn(
+      `${path}.repository (${show(url)}) ends in the chart's name, so Helm would pull ${url}/${name}. Unless the chart is there, leave out the last /${name}.`,
+    );
+  }
   return chart;
 });
+
+/** A registry's first folder is its owner's, who may be named like the chart. Mirrors keep Karpenter's below their own. */
+function repeatsName(url: string, name: string): boolean {
+  const folders = url.startsWith('oci://') ? url.split('/').slice(3) : [];
+  return folders.length > 1 && folders.at(-1) === name && (name !== 'karpenter' || folders.at(-2) === name);
+}
 
 function isUrl(name = ''): boolean {
   return name.includes('://');

@@ -4,14 +4,15 @@ import type { ClusterContext } from '../context/context';
 import { type Tenant, whyUnhosted } from '../context/hosts';
 import { lodge } from '../context/room';
 import type { ClusterState } from '../context/state';
-import { type Checks, validate } from '../core/checks';
+import { type Checks, show, validate } from '../core/checks';
 import { claim } from '../core/claims';
 import type { Component } from '../core/component';
-import { type DataMap, isMap, merge, valueAt, withValueAt } from '../core/data';
+import { type DataMap, isMap, merge, nonEmpty, valueAt, withValueAt } from '../core/data';
 import { existenceOf } from '../core/existence';
 import { deferred, hcl } from '../core/expression';
 import { isToken } from '../core/tokens';
 import { Identity, type ServiceAccount } from '../identity/identity';
+import { checkPodSettings, whyBelowDefaults } from '../kubernetes/pod-settings';
 import { type HelmChart, chartNameOf, chartOr, isTestedBy, shipped } from './chart';
 import { checkTimeout } from './hosting';
 import type { ControllerProps } from './props';
@@ -154,6 +155,9 @@ export class Controller {
         tenant: () => (wait ? { pod: this.pod, ...tenant?.() } : undefined),
       });
     }
+    if (values && nonEmpty(this.values)) {
+      validate(scope, () => existenceOf(scope) !== false && this.whyLimitIsTooLow(values()));
+    }
     const title = kind.title.replace(/^the/, 'The');
     validate(scope, () => {
       if (existenceOf(scope) === false) {
@@ -169,6 +173,14 @@ export class Controller {
     return release;
   }
 
+  private whyLimitIsTooLow(ours: DataMap): string | undefined {
+    return whyBelowDefaults(this.values, ours, (path) =>
+      valueAt(this.props.sensitiveValues, path) === undefined
+        ? `values.${path} (${show(valueAt(this.values, path))})`
+        : `sensitiveValues.${path} (hidden)`,
+    );
+  }
+
   private read(checks: Checks, raw: DataMap): DataMap {
     const { kind, props, paths } = this;
     const owned = {
@@ -177,7 +189,9 @@ export class Controller {
       ...(paths.image && { [paths.image]: 'Use the prop imageRepository.' }),
     };
     refuseRoleAnnotation(checks, { values: raw }, `values.${paths.serviceAccount}.annotations`);
-    const values = readChartValues(checks, raw, { ...kind.schema, owned }, isTestedBy(kind.chart, props.chart));
+    const isKnown = isTestedBy(kind.chart, props.chart);
+    checkPodSettings(checks, 'values', raw, { isKnown });
+    const values = readChartValues(checks, raw, { ...kind.schema, owned }, isKnown);
     return kind.read?.(checks, values) ?? values;
   }
 

@@ -11,6 +11,7 @@ import { knownByTraits } from '../core/renames';
 import type { Stage } from '../core/stages';
 import { Associations } from '../identity/associations';
 import { nameFromId, namespaceName, objectName } from '../kubernetes/metadata';
+import { checkPodSettings } from '../kubernetes/pod-settings';
 import { type HelmChart, chartNameOf, checkChartIsComplete, helmChart, shipped } from './chart';
 import { checkTimeout, warnIfUnhosted } from './hosting';
 import { RELEASE_FIELDS, type ReleaseProps } from './props';
@@ -77,6 +78,7 @@ export class HelmRelease extends Component {
     const context = contextOf(options.cluster, this);
     const settings = usersRelease(checks, context, options, 'workloads');
     checkTimeout(checks, { ...options, wait: settings.wait });
+    checkPodSettings(checks, 'values', options.values ?? {}, { isKnown: false });
     checks.done();
     claimRelease(checks, context, settings.namespace, settings.name, 'Give one of them another name.');
     checks.done();

@@ -4,7 +4,7 @@ import { isMap, mapLeaves, words } from '../core/data';
 import { json } from '../core/encode';
 import { choice, rawData, refined, required, stringList, struct, text } from '../core/readers';
 import { isToken } from '../core/tokens';
-import { checkConditionValues, warnOfIdleActions } from './statement-rules';
+import { checkConditionValues, warnOfIdleActions, warnOfPlacedBuckets } from './statement-rules';
 
 /** One statement of an IAM policy. */
 export interface PolicyStatement {
@@ -68,6 +68,7 @@ const resourceArn = arnOf({
   expected: 'an ARN or "*"',
   mistakes: [
     [/^arn:[^:]*:s3::?[\w.-]+(\/[^:]*)?$/, 'lacks a colon. That of a bucket is like arn:PARTITION:s3:::BUCKET.'],
+    [/^arn:[^:]*:s3:[\w-]+::/, 'has a region, which IAM refuses for a bucket. Write arn:PARTITION:s3:::BUCKET.'],
     [
       /^arn:[^:]*:iam:[\w-]+:/,
       'has a region, or lacks a colon. That of IAM is like arn:PARTITION:iam::ACCOUNT:role/NAME.',
@@ -117,6 +118,7 @@ export function checkInlinePolicy(checks: Checks, statements: PolicyStatement[] 
     );
   }
   warnOfIdleActions(checks, statements);
+  warnOfPlacedBuckets(checks, statements);
   const sids = statements.flatMap(({ sid }) => sid ?? []);
   const repeated = sids.find((sid, index) => sids.indexOf(sid) !== index);
   if (repeated) {

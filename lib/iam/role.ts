@@ -14,6 +14,7 @@ import type { Dependency, Resource } from '../core/resource';
 import { sameInEveryCopy, shared } from '../core/shared';
 import { isToken } from '../core/tokens';
 import { type PolicyStatement, policyJson, statementJson } from './policy';
+import { type Trustee, recordTrust } from './trust';
 
 /** An IAM role. One of this library, an `IamRole`, a `DataAwsIamRole` or a plain object will do. */
 export interface IRole {
@@ -84,6 +85,8 @@ export const podRoleReference = referenceTo({ ...ROLE, within: [] });
 export interface RoleOptions {
   /** Statements of the trust policy in IAM's spelling, or a deferred list of them. */
   readonly trust: unknown;
+  /** Whom that lets in, for a role that users can pass on. */
+  readonly trustee?: Trustee;
   readonly name?: string;
   /** Names of policies that AWS manages. */
   readonly awsPolicies?: readonly string[];
@@ -134,6 +137,9 @@ export class Role extends Construct implements IRole, Dependency {
         `iamPath ("${now}") was "${was}", and IAM cannot move a role. Restore it, or declare a second Cluster and move the workloads there.`,
       '/',
     );
+    if (options.trustee) {
+      recordTrust(this, role, options.trustee);
+    }
     this.resource = role;
     this.parts.push(role);
     this.arn = role.text('arn');

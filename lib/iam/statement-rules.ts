@@ -43,3 +43,15 @@ export function warnOfIdleActions(
     }
   }
 }
+
+/** An ARN of S3 with an account, which names none of the kinds that have one. S3 may gain kinds. */
+const PLACED_BUCKET =
+  /^arn:[^:]*:s3:[^:]*:\d+:(?!accesspoint|access-grants|async-request|job|storage-lens)[\w.-]+(\/|$)/;
+
+export function warnOfPlacedBuckets(checks: Checks, statements: readonly { resources: string[] }[]): void {
+  for (const resource of statements.flatMap(({ resources }) => resources).filter((each) => PLACED_BUCKET.test(each))) {
+    checks.warn(
+      `statements has the resource ${show(resource)}, and a bucket's ARN has no region or account. If it is one, write arn:PARTITION:s3:::BUCKET.`,
+    );
+  }
+}

@@ -12,6 +12,7 @@ import type { Dependency, Resource } from '../core/resource';
 import { SETTLE } from '../core/settle';
 import { trustService } from '../iam/policy';
 import { Role, type IRole } from '../iam/role';
+import { checkTrust } from '../iam/trust';
 import type { StringMap } from '../kubernetes/metadata';
 import { Associations } from './associations';
 import type { PodRoleOptions } from './props';
@@ -62,6 +63,7 @@ export class Identity extends Construct implements Dependency, CredentialsDemand
         `The service account ${show(account)} already has the role of ${holder}, and can have one only. Choose another serviceAccountName.`,
     );
     checks.done();
+    checkTrust(checks, 'role', options.role, 'pods');
     state.credentials.push(this);
 
     this.role =
@@ -72,6 +74,7 @@ export class Identity extends Construct implements Dependency, CredentialsDemand
         policyArns: options.managedPolicyArns,
         dependsOn: after,
         trust: deferred(() => this.trust()),
+        trustee: 'pods',
       }));
     this.irsaRoleArn = deferred(() => onlyIf(this.usesIrsa(aws), this.role.arn)).text;
     this.association = aws.resource<typeof EksPodIdentityAssociation>(

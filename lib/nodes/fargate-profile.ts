@@ -22,6 +22,7 @@ import type { Dependency, Resource } from '../core/resource';
 import { holdsToken, isToken } from '../core/tokens';
 import { trustService } from '../iam/policy';
 import { Role, type IRole, roleReference } from '../iam/role';
+import { checkTrust } from '../iam/trust';
 import type { StringMap } from '../kubernetes/metadata';
 import { outlastGroups } from './retirement';
 
@@ -105,6 +106,7 @@ export class FargateProfile extends Component {
     const options = readProps(checks, PROPS, props);
     const context = contextOf(options.cluster, this);
     if (options.role) {
+      checkTrust(checks, 'role', options.role, 'eks-fargate-pods');
       claimEntry(checks, context, 'role', options.role.arn, 'MADE_BY_EKS');
     }
     checks.done();
@@ -200,6 +202,7 @@ function sharedRole(context: ClusterContext): Role {
     const fromThisCluster = { ArnLike: { 'aws:SourceArn': aws.arn('eks', `fargateprofile/${facts.name}/*`) } };
     const role = new Role(new Construct(context.scope, id), 'Role', aws, {
       trust: [trustService('eks-fargate-pods.amazonaws.com', ['sts:AssumeRole'], fromThisCluster)],
+      trustee: 'eks-fargate-pods',
       awsPolicies: ['AmazonEKSFargatePodExecutionRolePolicy'],
     });
     role.addPolicy('CniIpv6', ipv6CniStatements(aws), () => state.isIpv6);

@@ -11,8 +11,10 @@ import { flag, listOf, readProps, struct, text } from '../core/readers';
 import { knownByTraits } from '../core/renames';
 import type { Resource } from '../core/resource';
 import { sameInEveryCopy } from '../core/shared';
+import { isToken } from '../core/tokens';
 import { type PolicyStatement, checkInlinePolicy, policyStatement, trustService } from '../iam/policy';
 import { Role, type IRole, managedPolicyArns, roleName } from '../iam/role';
+import { recordTrust } from '../iam/trust';
 import { keepSetting, recordSettingsAfter } from './kept-settings';
 
 /** Props of `NodeRole`. */
@@ -146,6 +148,9 @@ export class NodeRole extends Component implements IRole {
       dependsOn: this._after,
       checks,
     });
+    if (!isToken(options.servicePrincipal)) {
+      recordTrust(this, role.resource, options.servicePrincipal ?? 'ec2');
+    }
     recordSettingsAfter(this, role.resource);
     if (cniPolicy) {
       grantCniPermissions(role, context);

@@ -2,12 +2,13 @@ import { TerraformStack } from 'cdktf';
 import type { Construct } from 'constructs';
 import { claimEntry, entryForNodes } from '../access/access';
 import type { ClusterContext } from '../context/context';
-import type { Checks } from '../core/checks';
+import { type Checks, show } from '../core/checks';
 import { resolved } from '../core/expression';
 import { asPart } from '../core/renames';
 import type { Dependency } from '../core/resource';
 import { sharedIfAny } from '../core/shared';
 import type { IRole } from '../iam/role';
+import { checkTrust, trustOf } from '../iam/trust';
 import { keepSetting } from './kept-settings';
 import { CUT_OFF, NodeRole, entryType } from './node-role';
 
@@ -47,6 +48,12 @@ export function useNodeRole(checks: Checks, context: ClusterContext, request: Ro
   if (parts && parts.isWindows !== isWindows) {
     checks.refuse(
       `${prop} (${parts.role.node.scope?.node.path}) is for ${isWindows ? 'Linux' : 'Windows'} nodes, whose access entry differs. Make a NodeRole with windows: ${isWindows}.`,
+    );
+  }
+  checkTrust(checks, prop, role, 'ec2');
+  if (!trustOf(role) && role.arn === (context.state.construct as { role?: IRole }).role?.arn) {
+    checks.warn(
+      `${prop} (${show(role.arn)}) is also the cluster's role. Unless it trusts both EKS and EC2 and has the policies of both, leave out ${prop}.`,
     );
   }
   // EKS makes the entry of a managed group's role, but cannot tell Windows from an image id.

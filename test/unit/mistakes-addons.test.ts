@@ -346,3 +346,51 @@ describe('a core add-on that is off', () => {
     });
   });
 });
+
+describe('settings that the schema lets through', () => {
+  const core = (key: string, configuration: object, more = {}) =>
+    warningsOf(given({ coreAddons: { [key]: { configuration, ...more } } }).stack);
+  const PREFIXES = { prefixDelegation: true };
+
+  it('warns of custom networking with no ENIConfig', () => {
+    const env = { AWS_VPC_K8S_CNI_CUSTOM_NETWORK_CFG: 'true' };
+    const eniConfig = {
+      create: true,
+      region: 'eu-west-1',
+      subnets: { 'eu-west-1a': { id: 'subnet-0123456789abcdef0' } },
+    };
+    expect(core('vpcCni', { env })).toEqual(warning('needs an ENIConfig'));
+    expect(core('vpcCni', { env, eniConfig })).toEqual([]);
+  });
+
+  it('refuses prefixes with no target', () => {
+    const env = { WARM_PREFIX_TARGET: '0' };
+    expect(() => core('vpcCni', { env }, PREFIXES)).toThrow('env.WARM_PREFIX_TARGET ("0") makes aws-node exit');
+    expect(() => core('vpcCni', { env: { ...env, ENABLE_PREFIX_DELEGATION: true } })).toThrow('makes aws-node exit');
+    expect(core('vpcCni', { env: { ...env, WARM_IP_TARGET: 5 } }, PREFIXES)).toEqual([]);
+    expect(core('vpcCni', { env })).toEqual([]);
+  });
+
+  it("knows kube-proxy's modes", () => {
+    expect(() => core('kubeProxy', { mode: 'ipvz' })).toThrow('Did you mean "ipvs"?');
+    expect(core('kubeProxy', { mode: 'ebpf' })).toEqual(warning('is not one of iptables, ipvs, nftables'));
+    expect(core('kubeProxy', { mode: 'nftables' })).toEqual([]);
+  });
+
+  it('checks resources', () => {
+    const limited = (memory: string, requests?: object) =>
+      core('coreDns', { resources: { limits: { memory }, requests } });
+    expect(() => limited('512MB')).toThrow('coreDns.configuration.resources.limits.memory ("512MB") is not a quantity');
+    expect(() => limited('1Gi', { memory: '2Gi' })).toThrow('is above its limit');
+    expect(limited('50Mi')).toEqual(warning('is below the default request, 70Mi'));
+    expect([...limited('50Mi', { memory: '50Mi' }), ...limited('512M')]).toEqual([]);
+  });
+
+  it('warns of a service account that the add-on does not have', () => {
+    const named = (serviceAccountName: string) => warningsOf(withAddon(EBS, { serviceAccountName }));
+    expect(named('ebs-csi')).toEqual(warning('Did you mean "ebs-csi-controller-sa"?'));
+    expect(named('ebs-csi-controller-sa')).toEqual([]);
+    const noneKnown = withAddon('cert-manager', { namespace: 'cert-manager', serviceAccountName: 'cert-manager' });
+    expect(warningsOf(noneKnown)).toEqual([]);
+  });
+});

@@ -105,3 +105,70 @@ describe('a release that waits', () => {
     expect(warningsWith({ chart: { ...CHART, name: 'app-crds' } })).toEqual([]);
   });
 });
+
+describe("a pod's resources and tolerations", () => {
+  function warningsWith(type: any, props: object): string[] {
+    const { stack, cluster } = workingCluster();
+    new type(stack, 'It', { cluster, ...props });
+    return warningsOf(stack);
+  }
+  const ours = (values: object) => warningsWith(LoadBalancerController, { values });
+
+  describe.each<[object, string]>([
+    [{ resources: { requests: { memory: '2Gi' }, limits: { memory: '1Gi' } } }, 'memory ("2Gi") is above its limit'],
+    [{ resources: { requests: { cpu: 1 }, limits: { cpu: '500m' } } }, 'requests.cpu (1) is above its limit'],
+    [{ resources: { limits: { memory: '1024m' } } }, 'limits.memory ("1024m") is less than a mebibyte'],
+    [{ resources: { requests: { memory: '512MB' } } }, 'requests.memory ("512MB") is not a quantity'],
+    [{ tolerations: { key: 'a', operator: 'Exists' } }, 'values.tolerations (an object) must be a list'],
+    [{ tolerations: [{ key: 'a', effect: 'NO_SCHEDULE' }] }, 'tolerations[0].effect ("NO_SCHEDULE") must be one of'],
+    [{ tolerations: [{ key: 'a', operator: 'Exists', value: 'b' }] }, 'value ("b") cannot go with'],
+  ])('%j', (values, message) => {
+    it('is refused in a tested chart', () => expect(() => ours(values)).toThrow(message));
+    it.each([HelmRelease, HelmController])('gets a warning in %p', (type) => {
+      expect(warningsWith(type, { chart: CHART, values })).toEqual(warning(message));
+    });
+  });
+
+  it('refuses a limit below our own request, and prints no secret', () => {
+    const values = { controller: { resources: { limits: { memory: '256Mi' } } } };
+    expect(() => warningsWith(Karpenter, { values })).toThrow('("256Mi") is below the default request, 512Mi');
+    expect(() => warningsWith(Karpenter, { sensitiveValues: values })).toThrow('limits.memory (hidden) is below');
+  });
+
+  it('only warns of a tiny request, which Kubernetes takes', () => {
+    expect(ours({ resources: { requests: { memory: '128m' } } })).toEqual(warning('less than a mebibyte'));
+  });
+
+  it.each<object>([
+    { resources: { requests: { cpu: 0.5, memory: '1000M' }, limits: { cpu: '500m', memory: '1Gi' } } },
+    { resources: { requests: { memory: '64Mi' }, limits: { memory: '64Mi' } } },
+    { resources: { requests: null, limits: { memory: '64Mi' } } },
+    { resources: { limits: { memory: '1288490188800m', cpu: null, 'ephemeral-storage': '1e9' } } },
+    { tolerations: [{ operator: 'Exists', value: '', effect: '' }] },
+  ])('takes %j', (values) => expect(ours(values)).toEqual([]));
+
+  it("takes what another's chart may read in its own way", () => {
+    const values = { resources: { limits: { memory: '{{ .Values.size }}' } }, tolerations: { gpu: { key: 'a' } } };
+    expect(warningsWith(HelmRelease, { chart: CHART, values })).toEqual([]);
+  });
+});
+
+describe("a chart's repository", () => {
+  function warningsWith(name: string, repository: string): string[] {
+    const { stack, cluster } = workingCluster();
+    new HelmRelease(stack, 'App', { cluster, chart: { name, repository } });
+    return warningsOf(stack);
+  }
+
+  it('gets a warning if it names the chart again', () => {
+    expect(warningsWith('nginx', 'oci://example.com/bitnamicharts/nginx')).toEqual(warning('/nginx/nginx'));
+    expect(warningsWith('karpenter', 'oci://public.ecr.aws/karpenter/karpenter')).toEqual(warning('ends in the chart'));
+    expect(warningsWith('karpenter', 'oci://public.ecr.aws/karpenter')).toEqual([]);
+    expect(warningsWith('karpenter', 'oci://example.com/ecr-public/karpenter')).toEqual([]);
+    expect(warningsWith('nginx', 'https://example.com/charts/nginx')).toEqual([]);
+  });
+
+  it('is not also called missing when it is refused', () => {
+    expect(() => warningsWith('app', 'example.com')).toThrow(/^[^\n]*must be a URL[^\n]*$/);
+  });
+});

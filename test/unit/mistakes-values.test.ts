@@ -1,7 +1,7 @@
 // ARNs, tags, ranges, names and quotas: what AWS would refuse, beside programs that look alike and are sound.
 import { AwsProvider, type AwsProviderConfig } from '@cdktf/provider-aws/lib/provider';
 import { VpcSecurityGroupIngressRule } from '@cdktf/provider-aws/lib/vpc-security-group-ingress-rule';
-import { App, TerraformStack } from 'cdktf';
+import { App, type TerraformResource, TerraformStack } from 'cdktf';
 import * as eks from 'cdktf-eks';
 import { ATTRIBUTES, KEY_ARN, clusterIn, nodesIn, roleNamed, textVariable } from '../support/clusters';
 import { all, newStack, one, synth, warningsOf } from '../support/stack';
@@ -49,6 +49,14 @@ const profiles = (count: number) =>
 const policies = (count: number) => ({ managedPolicyArns: times(count, (index) => `${IAM}:policy/p${index}`) });
 const groups = (count: number) =>
   cluster({}, (stack, cluster) => times(count - 1, (index) => nodesIn(stack, cluster, {}, `G${index}`)));
+
+const withNodeRole = (use: (role: eks.NodeRole) => object, type: any, roleProps: object = {}) =>
+  cluster({}, (stack, cluster) => {
+    const role = new eks.NodeRole(stack, 'Role', { cluster, createAccessEntry: false, ...roleProps });
+    new type(stack, 'It', { cluster, ...use(role) });
+  });
+const asGroups = (role: eks.IRole) => ({ role, instanceTypes: ['m7g.large'], minSize: 1, maxSize: 1 });
+const asPods = (role: eks.IRole) => ({ role, namespace: 'apps', serviceAccountName: 'app' });
 
 const TWO_ZONES = { zones: ['eu-west-1a', 'eu-west-1b'] };
 const pool =
@@ -103,6 +111,16 @@ const REFUSED: Case[] = [
   ['a map as the value of a condition', statement({ conditions: { StringEquals: { 'aws:PrincipalTag': { team: 'a' } } } }), /must be a string, a number/],
   ["AWS's own path", cluster({ iamPath: 'aws-service-role' }), /service-linked roles only/],
   ['a service principal with no domain', on(eks.NodeRole, { servicePrincipal: 'ec2' }), /such as ec2.amazonaws.com/],
+  ["a region in a bucket's ARN", statement({ resources: ['arn:aws:s3:eu-west-1::bucket/*'] }), /resources\[0\] .* has a region/],
+  ["a group's role that trusts EKS", withNodeRole(asGroups, eks.ManagedNodeGroup, { servicePrincipal: 'eks.amazonaws.com' }), /\[prod\/It\] role \(prod\/Role\) trusts only EKS, so EC2 could not/],
+  ["the nodes' role for pods", withNodeRole(asPods, eks.WorkloadIdentity), /trusts only EC2, so pods could not/],
+  ["the nodes' role for Fargate", withNodeRole((role) => ({ role, selectors: [{ namespace: 'a' }] }), eks.FargateProfile), /trusts only EC2, so Fargate could not/],
+  ["the nodes' role for a cluster", cluster({}, (stack, cluster) => new eks.Cluster(stack, 'Second', { version: cluster.version, subnetIds: ATTRIBUTES.subnetIds, role: new eks.NodeRole(stack, 'Role', { cluster }) })), /trusts only EC2, so EKS could not/],
+  ["the cluster's role for nodes", cluster({}, (stack, cluster) => nodesIn(stack, cluster, { role: cluster.role }, 'It')), /trusts only EKS, so EC2 could not/],
+  ["a pod's role for nodes", cluster({}, (stack, cluster) => nodesIn(stack, cluster, { role: identityIn(stack, cluster, 'A').role }, 'It')), /trusts only pods, so EC2 could not/],
+  ['a wrong policyName, in one line', on(eks.AccessEntry, { principalArn: `${IAM}:role/a`, policyName: 'AdministratorAccess', namespaces: ['a'] }), /^[^\n]*a policy of IAM[^\n]*$/],
+  ['a reserved group, in one line', on(eks.AccessEntry, { principalArn: `${IAM}:role/a`, kubernetesGroups: ['system:masters'] }), /^[^\n]*EKS reserves[^\n]*$/],
+  ['an entry with no groups', on(eks.AccessEntry, { principalArn: `${IAM}:role/a`, kubernetesGroups: [] }), /grants nothing/],
   ['a namespace that ends in a dash', on(eks.AccessEntry, { principalArn: `${IAM}:role/a`, access: 'view', namespaces: ['team-'] }), /namespaces\[0\]/],
 
   ['a tag that IAM refuses', cluster({ tags: { team: 'R&D, (east)' } }), /\[prod\/Cluster\] tags\["team"\] \("R&D, \(east\)"\) reaches IAM.*Remove "&,\(\)"/],
@@ -151,6 +169,8 @@ it.each(REFUSED)('refuses %s', (...[, program, message, provider]) => {
 
 // prettier-ignore
 const WARNED: Case[] = [
+  ['one brought role for the cluster and its nodes', cluster({ role: roleNamed('a') }, (stack, cluster) => nodesIn(stack, cluster, { role: roleNamed('a') }, 'It')), /is also the cluster's role/],
+  ["a region and an account in a bucket's ARN", statement({ resources: ['arn:aws:s3:eu-west-1:123456789012:bucket/*'] }), /a bucket's ARN has no region or account/],
   ['31 managed groups', groups(31), /31 managed groups in one cluster, and AWS's default quota is 30/],
   ['11 Fargate profiles', profiles(11), /11 Fargate profiles in one cluster/],
   ['six selectors', on(eks.FargateProfile, { selectors: times(6, (index) => ({ namespace: `n${index}` })) }), /6 selectors/],
@@ -173,6 +193,10 @@ it.each(WARNED)('warns once of %s', (...[, program, message, provider]) => {
 
 // prettier-ignore
 const SOUND: [name: string, program: Program, provider?: AwsProviderConfig][] = [
+  ['access points and jobs, which have a region', statement({ resources: ['arn:aws:s3:eu-west-1:123456789012:accesspoint/a/object/*', 'arn:aws:s3:eu-west-1:123456789012:job/*', 'arn:aws:s3::123456789012:accesspoint/a.mrap', 'arn:aws:s3:eu-west-1:123456789012:*'] })],
+  ["a group's role with another of EC2's principals", withNodeRole(asGroups, eks.ManagedNodeGroup, { servicePrincipal: 'ec2.amazonaws.com.cn' })],
+  ["one pod's role for another", cluster({}, (stack, cluster) => identityIn(stack, cluster, 'B', { role: identityIn(stack, cluster, 'A').role }))],
+  ['a role whose trust is overridden', withNodeRole((role) => { (role.node.findChild('Role').node.findChild('Resource') as TerraformResource).addOverride('assume_role_policy', '{}'); return asPods(role); }, eks.WorkloadIdentity)],
   ["another account's key, admin and IRSA role", cluster({ kmsKeyArn: KEY_ARN, admins: [`${IAM}:role/a`] }, (stack, cluster) => identityIn(stack, cluster, 'A', { identity: 'irsa', role: roleNamed('b') })), OTHER_ACCOUNT],
   ["AWS's own policy in any account", pod({ managedPolicyArns: ['arn:aws:iam::aws:policy/service-role/AmazonEBSCSIDriverPolicy'] }), OTHER_ACCOUNT],
   ['a multi-region key', cluster({ kmsKeyArn: 'arn:aws:kms:eu-west-1:123456789012:key/mrk-1234abcd12ab34cd56ef1234567890ab' })],

@@ -1,0 +1,47 @@
+// We know who may assume a role that we made, and so can refuse it where another service must.
+import type { Construct } from 'constructs';
+import { type Checks, validate } from '../core/checks';
+import type { Resource } from '../core/resource';
+import { shared, sharedIfAny } from '../core/shared';
+import type { IRole } from './role';
+
+/** By the first label of the service's principal, which is the same in every partition. */
+const TITLES = { ec2: 'EC2', eks: 'EKS', 'eks-fargate-pods': 'Fargate', pods: 'pods' };
+
+export type Trustee = keyof typeof TITLES;
+
+interface Trust {
+  readonly principal: string;
+  readonly resource: Resource;
+}
+
+/** `principal` is a `Trustee`, or a service's whole principal. */
+export function recordTrust(role: Construct, resource: Resource, principal: string): void {
+  shared<Trust>(role, 'Trust', () => ({ principal, resource }));
+}
+
+export function trustOf(role: IRole | undefined): Trust | undefined {
+  return role && sharedIfAny<Trust>(role as IRole & Construct, 'Trust');
+}
+
+export function checkTrust(checks: Checks, prop: string, role: IRole | undefined, wanted: Trustee): void {
+  const trust = trustOf(role);
+  const service = trust?.principal.split('.')[0] as Trustee;
+  if (!trust || service === wanted) {
+    return;
+  }
+  const { path } = (role as IRole & Construct).node;
+  const trusted = Object.hasOwn(TITLES, service) ? TITLES[service] : trust.principal;
+  const remedy = wanted === 'ec2' ? 'use a NodeRole with no servicePrincipal' : 'bring a role with that trust';
+  // At synth, since the user may yet override the trust policy.
+  validate(
+    checks.scope,
+    () =>
+      !isOverridden(trust.resource) &&
+      `${prop} (${path}) trusts only ${trusted}, so ${TITLES[wanted]} could not assume it. Leave out ${prop}, or ${remedy}.`,
+  );
+}
+
+function isOverridden({ element }: Resource): boolean {
+  return 'assume_role_policy' in (element as unknown as { rawOverrides: object }).rawOverrides;
+}
