@@ -4,7 +4,9 @@ import type { EksCluster } from '@cdktf/provider-aws/lib/eks-cluster';
 import type { IamOpenidConnectProvider } from '@cdktf/provider-aws/lib/iam-openid-connect-provider';
 import type { ClusterFacts } from '../context/facts';
 import type { Aws } from '../core/aws';
+import { show } from '../core/checks';
 import { choose, equal, replaced } from '../core/logic';
+import { refined, text } from '../core/readers';
 import type { Resource } from '../core/resource';
 
 type Attributes = Pick<
@@ -15,6 +17,17 @@ type Attributes = Pick<
 type AnyCluster = Resource<typeof EksCluster | typeof DataAwsEksCluster>;
 
 export const ISSUER_URL = 'identity[0].oidc[0].issuer';
+
+/** The API server's URL. `aws eks describe-cluster` prints the issuer's beside it. */
+export const apiEndpoint = refined(
+  text({ pattern: /^https:\/\/[\w.:[\]/-]+$/, expected: 'an https:// URL', maxLength: 512, trustTokens: true }),
+  (url, path, checks) =>
+    /^https:\/\/oidc[.-]eks\.[^/]+\/id\//i.test(url)
+      ? checks.refuse(
+          `${path} (${show(url)}) is the cluster's OIDC issuer. Use cluster.endpoint of \`aws eks describe-cluster\`.`,
+        )
+      : url,
+);
 
 /** What the resource and the data source `aws_eks_cluster` both tell. */
 export function attributesOf(

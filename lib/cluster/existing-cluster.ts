@@ -19,7 +19,7 @@ import { type Resource, createData, enforceRules } from '../core/resource';
 import { willBe } from '../core/tokens';
 import { POD_IDENTITY_AGENT } from '../identity/identity';
 import { warnIfUnsupported } from '../kubernetes/version';
-import { ISSUER_URL, attributesOf, oidcOf } from './attributes';
+import { ISSUER_URL, apiEndpoint, attributesOf, oidcOf } from './attributes';
 import { COMMON_CLUSTER_FIELDS, type CommonClusterProps, clusterName } from './shared-props';
 
 /** Props of `Cluster.fromName`. */
@@ -95,9 +95,7 @@ const LOOKUP_PROPS = struct(LOOKUP_FIELDS);
 
 const ATTRIBUTES = struct<ClusterAttributes>({
   ...LOOKUP_FIELDS,
-  endpoint: required(
-    text({ pattern: /^https:\/\/[\w.:[\]/-]+$/, expected: 'an https:// URL', maxLength: 512, trustTokens: true }),
-  ),
+  endpoint: required(apiEndpoint),
   certificateAuthority: required(
     text({
       pattern: /^[A-Za-z0-9+/]+={0,2}$/,

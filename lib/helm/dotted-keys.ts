@@ -9,7 +9,7 @@ const FILE_NAME = /\.(ini|ya?ml|json|toml|conf|cfg|config|cnf|xml|properties|txt
 
 /** Maps whose keys are the user's own, or those of the program that the chart runs. */
 const FREE_MAP =
-  /annotations|label|selector|conf|param|propert|setting|option|env|data|file|arg|flag|sysctl|secret|limits|requests|overrides|^(cm|ini|rbac)$/i;
+  /annotations|label|selector|conf|param|propert|setting|option|env|data|file|arg|flag|sysctl|secret|limits|requests|overrides|notifiers|^(cm|ini|rbac)$/i;
 
 /** Keys that charts have, by Helm's conventions. Below the top, only a path with one of them is suspect. */
 const CHART_KEYS = words(`enabled create image tag repository pullPolicy replicas replicaCount resources

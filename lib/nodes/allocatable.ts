@@ -7,8 +7,8 @@ import { holdsToken, known } from '../core/tokens';
 import { MEBIBYTE } from '../kubernetes/quantities';
 import type { GroupSpec } from './group';
 import { type InstanceFacts, instanceFacts } from './instance-facts';
-import type { NodeSpec } from './node-spec';
-import { kubeletSources, statedReservation } from './type-needs';
+import { type NodeSpec, kubeletSources } from './node-spec';
+import { statedReservation } from './type-needs';
 
 const UNKNOWN: Room = { pods: Infinity, cpu: Infinity, memory: Infinity };
 

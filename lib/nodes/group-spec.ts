@@ -10,7 +10,6 @@ import { knownByTraits } from '../core/renames';
 import type { Dependency } from '../core/resource';
 import { isToken, known } from '../core/tokens';
 import { allocatableOf } from './allocatable';
-import { warnOfClusterDns } from './cluster-dns';
 import type { GroupInternals, GroupSizes, GroupSpec } from './group';
 import type { NodeGroupProps } from './group-props';
 import { variantFor } from './image-lookup';
@@ -19,7 +18,7 @@ import { ANOTHER_GROUP, keepSetting, recordSettingsAfter } from './kept-settings
 import { createKeyGrants } from './key-grants';
 import { type NodeSpec, checkSingleZone, resolveNodeSpec } from './node-spec';
 import { checkOfferings } from './offerings';
-import { SPOT_NEED, checkDiskReservation, kubeletSources, requireOfEvery, typeNeeds } from './type-needs';
+import { SPOT_NEED, checkDiskReservation, requireOfEvery, typeNeeds } from './type-needs';
 
 export type { GroupInternals, GroupSpec };
 
@@ -40,7 +39,6 @@ export function resolveGroupSpec(checks: Checks, props: NodeGroupProps, usesWarm
     usesWarmPool,
   });
   checkInstances(checks, context, props, node);
-  warnOfClusterDns(checks, context, kubeletSources(node));
   if (props.maxUnavailable !== undefined && props.maxUnavailablePercentage !== undefined) {
     checks.refuse(
       `maxUnavailable (${props.maxUnavailable}) and maxUnavailablePercentage (${props.maxUnavailablePercentage}) both limit an update. Keep one.`,

@@ -8,8 +8,10 @@ import { warnOfSecurityGroups } from '../core/quotas';
 import { isToken } from '../core/tokens';
 import type { StringMap } from '../kubernetes/metadata';
 import type { Boot, Joiner, OsFamily } from '../os/family';
+import { type KubeletSource, sourceOfProp } from '../os/kubelet-rules';
 import type { KubeletSettings } from '../os/kubelet-settings';
 import { OperatingSystem } from '../os/operating-system';
+import { warnOfClusterDns } from './cluster-dns';
 import { type ImageChoice, isOwnImage } from './node-image';
 import type { NodeOptions } from './node-options';
 import { type Volume, resolveVolumes } from './volumes';
@@ -49,10 +51,11 @@ const JOIN_DATA_BYTES = 2048;
 /** Resolves options that `NODE_FIELDS` has read. Throws if the operating system's options cannot be read at all. */
 export function resolveNodeSpec(
   checks: Checks,
-  { aws, facts, state }: ClusterContext,
+  context: ClusterContext,
   options: NodeOptions,
   extras: NodeExtras = {},
 ): NodeSpec {
+  const { aws, facts, state } = context;
   const os = (options.os ?? OperatingSystem.amazonLinux2023())._family(checks);
   if (!os) {
     throw checks.error();
@@ -72,6 +75,7 @@ export function resolveNodeSpec(
     hasCustomImage: isOwnImage(image),
   };
   os.check(checks, boot);
+  warnOfClusterDns(checks, context, kubeletSources({ boot, os }));
   checkImage(checks, options, image);
   warnOfSecurityGroups(checks, facts.securityGroupId, options.securityGroupIds);
   return {
@@ -88,6 +92,11 @@ export function resolveNodeSpec(
       : [facts.securityGroupId],
     tags: aws.tags(options.tags),
   };
+}
+
+/** Every place where the kubelet's settings are stated: the prop, and then the system's raw options. */
+export function kubeletSources({ boot, os }: Pick<NodeSpec, 'boot' | 'os'>): KubeletSource[] {
+  return [sourceOfProp(boot.kubelet), ...(os.rawKubelet?.() ?? [])];
 }
 
 /** The nodes' user data, refused if it cannot fit. */

@@ -9,9 +9,9 @@ import { and, atMost, joined, not, or } from '../core/logic';
 import { resourcesUnder } from '../core/resource';
 import { holdsToken, isToken } from '../core/tokens';
 import { GIBIBYTE, MEBIBYTE, amountOf } from '../kubernetes/quantities';
-import { type KubeletSource, decidingSource, sourceOfProp } from '../os/kubelet-rules';
+import { type KubeletSource, decidingSource } from '../os/kubelet-rules';
 import { type InstanceFacts, instanceFacts, knownFamilies, typesOfFamily } from './instance-facts';
-import type { NodeSpec } from './node-spec';
+import { type NodeSpec, kubeletSources } from './node-spec';
 
 /** A figure that a type must reach. */
 export interface TypeNeed {
@@ -36,21 +36,18 @@ export interface TypeNeed {
 /** Pods on the host's network take no address. The images count on two, and a busy node may have a dozen. */
 const FURTHER_HOST_PODS = 10;
 
-export function typeNeeds(context: ClusterContext, node: NodeSpec): TypeNeed[] {
+/** `further` are settings that only one kind of capacity has. */
+export function typeNeeds(context: ClusterContext, node: NodeSpec, ...further: KubeletSource[]): TypeNeed[] {
   const sources = kubeletSources(node);
+  const limitsPodsPerCore = [...sources, ...further].some((source) => source.limitsPodsPerCore);
   return [
     systemNeed(node),
     efaNeed(node),
     reservationNeed(sources, 'memory'),
     reservationNeed(sources, 'cpu'),
-    addressNeed(context, node, sources),
+    limitsPodsPerCore ? undefined : addressNeed(context, node, sources),
     prefixNeed(context),
   ].filter((need) => need !== undefined);
-}
-
-/** Every place where the kubelet's settings are stated: the prop, and then the system's raw options. */
-export function kubeletSources({ boot, os }: NodeSpec): KubeletSource[] {
-  return [sourceOfProp(boot.kubelet), ...(os.rawKubelet?.() ?? [])];
 }
 
 function systemNeed({ boot, os: { name, unfitTypes } }: NodeSpec): TypeNeed | undefined {
@@ -158,7 +155,10 @@ function addressNeed(context: ClusterContext, { boot, os }: NodeSpec, sources: K
   };
 }
 
-/** Whether the cluster brings the VPC CNI, and without security groups for pods, whose interfaces come on top. */
+/** Security groups for pods bring more interfaces, an affinity may keep the CNI off a node, and prefixes may be on. */
+const OPEN_ADDRESSING = /ENABLE_POD_ENI|\baffinity\b|ENABLE_PREFIX_DELEGATION(?!\W+(true|false)\b)|\b(var|local)\./;
+
+/** Whether the cluster brings the VPC CNI, with settings that tell how many addresses a node has. */
 function takesAddressesFromInterfaces({ state }: ClusterContext): boolean {
   const holder = state.holderOf(`add-on ${VPC_CNI}`);
   if (holder?.node.scope !== state.construct) {
@@ -166,7 +166,7 @@ function takesAddressesFromInterfaces({ state }: ClusterContext): boolean {
   }
   const addon = resourcesUnder(holder).find(({ type }) => type === 'aws_eks_addon')?.element as EksAddon | undefined;
   const configuration = resolved(holder, addon?.configurationValuesInput ?? '');
-  return !/ENABLE_POD_ENI|\b(var|local)\./.test(configuration);
+  return !OPEN_ADDRESSING.test(configuration);
 }
 
 function prefixNeed({ facts, state }: ClusterContext): TypeNeed | undefined {

@@ -14,7 +14,8 @@ import { checkName } from './raw-kubelet';
 const OTHER_KEYS = `api-server authentication-mode bootstrap-token cluster-certificate cluster-dns-ip cluster-name
   hostname-override image-gc-high-threshold-percent image-gc-low-threshold-percent image-maximum-gc-age
   image-minimum-gc-age max-parallel-image-pulls max-pods memory-manager-reserved-memory node-ip node-labels node-taints
-  pod-infra-container-image provider-id reserved-cpus server-certificate server-key standalone-mode`;
+  pod-infra-container-image provider-id reserved-cpus server-certificate server-key standalone-mode
+  static-pods-enabled`;
 
 const PATH = 'os.settings.kubernetes';
 const ORDERED_DURATION = /^([\d.]+h)?([\d.]+m)?([\d.]+s)?([\d.]+ms)?$/;

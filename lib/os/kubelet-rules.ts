@@ -11,6 +11,8 @@ export interface KubeletSource {
   readonly settings: DataMap;
   /** Whether a map takes the place of an earlier source's, as a flag's does. Otherwise they merge. */
   readonly replacesMaps?: boolean;
+  /** Whether it states `podsPerCore`, which wins where it is below `maxPods`. */
+  readonly limitsPodsPerCore?: boolean;
   /** Where the user wrote one of them. */
   pathOf(setting: keyof KubeletSettings): string;
 }

@@ -40,6 +40,7 @@ function statedFields(config: unknown): [string, unknown][] {
 export function sourceOfConfig(path: string, config: unknown): KubeletSource {
   return {
     settings: settingsNamedBy(Object.fromEntries(statedFields(config)), ({ config: name }) => name),
+    limitsPodsPerCore: isMap(config) && Boolean(config.podsPerCore),
     pathOf: (setting) => `${path}.${NAMES[setting].config}`,
   };
 }
@@ -95,13 +96,15 @@ export function readKubeletFlags(checks: Checks, path: string, line: string, boo
 }
 
 export function sourceOfFlags(path: string, line: string): KubeletSource {
-  const values = [...flagsIn(line).flags].map(([name, value]) => [
+  const { flags } = flagsIn(line);
+  const values = [...flags].map(([name, value]) => [
     name,
     /^eviction-(hard|soft)|-reserved$/.test(name) ? pairsIn(value) : value,
   ]);
   return {
     settings: settingsNamedBy(Object.fromEntries(values), ({ flag }) => flag),
     replacesMaps: true,
+    limitsPodsPerCore: flags.has('pods-per-core'),
     pathOf: (setting) => `${path} --${NAMES[setting].flag}`,
   };
 }

@@ -258,14 +258,16 @@ function releasesOf({ isClass, ...props }: any): string[] {
     role: nodeRole,
     interruptionHandling: false,
   });
+  let json;
   try {
     new (isClass ? KarpenterNodeClass : KarpenterNodePool)(stack, 'Subject', { karpenter, ...props });
+    json = synth(stack);
   } catch (error: any) {
-    expect(error.message).toMatch(/^\[prod\/Subject\] /);
+    expect(error.message).toMatch(/^(Validation failed .*\s+)?\[prod\/Subject\] /);
     return [];
   }
   const lookUp = /(terraform_data|data\.aws_ssm_parameter|aws_iam_role)\.[\w-]+\.\w+/g;
-  return all(synth(stack), 'helm_release')
+  return all(json, 'helm_release')
     .filter(({ address }) => address.includes('Subject'))
     .map(({ values }) => values[0].replace(lookUp, '"ami-0abc"'));
 }

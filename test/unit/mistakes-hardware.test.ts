@@ -1,6 +1,16 @@
 // Mistakes about machines, and beside them sound programs that look much the same.
 import { TerraformStack } from 'cdktf';
-import { Cluster, HelmRelease, ManagedNodeGroup, NodeImage, OperatingSystem } from 'cdktf-eks';
+import {
+  Cluster,
+  HelmRelease,
+  Karpenter,
+  KarpenterNodeClass,
+  KarpenterNodePool,
+  ManagedNodeGroup,
+  NodeImage,
+  OperatingSystem,
+} from 'cdktf-eks';
+import { workingCluster } from '../support/clusters';
 import { withKarpenter } from '../support/karpenter';
 import { BOTH_KINDS, type Kind, fleet } from '../support/nodes';
 import { SUBNET_IDS, all, newStack, synth } from '../support/stack';
@@ -321,4 +331,12 @@ describe("a pool's requirements and raw fields", () => {
   ])('may be %j', (props) => {
     expect(ofPool(props)).toBe('');
   });
+});
+
+it('warns of a stray DNS address in a class that pools share', () => {
+  const { stack, cluster } = workingCluster({ serviceCidr: '172.20.0.0/16' });
+  const karpenter = new Karpenter(stack, 'Karpenter', { cluster });
+  const nodeClass = new KarpenterNodeClass(stack, 'Class', { karpenter, kubelet: { clusterDns: ['10.100.0.10'] } });
+  new KarpenterNodePool(stack, 'Pool', { karpenter, nodeClass });
+  expect(warningsOf(stack)).toMatch(/outside the cluster's serviceCidr/);
 });

@@ -120,6 +120,7 @@ const REFUSED: Case[] = [
   ["a pod's role for nodes", cluster({}, (stack, cluster) => nodesIn(stack, cluster, { role: identityIn(stack, cluster, 'A').role }, 'It')), /trusts only pods, so EC2 could not/],
   ['a wrong policyName, in one line', on(eks.AccessEntry, { principalArn: `${IAM}:role/a`, policyName: 'AdministratorAccess', namespaces: ['a'] }), /^[^\n]*a policy of IAM[^\n]*$/],
   ['a reserved group, in one line', on(eks.AccessEntry, { principalArn: `${IAM}:role/a`, kubernetesGroups: ['system:masters'] }), /^[^\n]*EKS reserves[^\n]*$/],
+  ['the OIDC issuer as the endpoint', (stack) => eks.Cluster.fromAttributes(stack, 'It', { ...ATTRIBUTES, endpoint: 'https://oidc.eks.eu-west-1.amazonaws.com/id/ABC' }), /endpoint .* is the cluster's OIDC issuer/],
   ['an entry with no groups', on(eks.AccessEntry, { principalArn: `${IAM}:role/a`, kubernetesGroups: [] }), /grants nothing/],
   ['a namespace that ends in a dash', on(eks.AccessEntry, { principalArn: `${IAM}:role/a`, access: 'view', namespaces: ['team-'] }), /namespaces\[0\]/],
 
@@ -195,6 +196,7 @@ it.each(WARNED)('warns once of %s', (...[, program, message, provider]) => {
 const SOUND: [name: string, program: Program, provider?: AwsProviderConfig][] = [
   ['access points and jobs, which have a region', statement({ resources: ['arn:aws:s3:eu-west-1:123456789012:accesspoint/a/object/*', 'arn:aws:s3:eu-west-1:123456789012:job/*', 'arn:aws:s3::123456789012:accesspoint/a.mrap', 'arn:aws:s3:eu-west-1:123456789012:*'] })],
   ["a group's role with another of EC2's principals", withNodeRole(asGroups, eks.ManagedNodeGroup, { servicePrincipal: 'ec2.amazonaws.com.cn' })],
+  ['an endpoint behind a proxy', (stack) => eks.Cluster.fromAttributes(stack, 'It', { ...ATTRIBUTES, endpoint: 'https://oidc.example.com/id/prod' })],
   ["one pod's role for another", cluster({}, (stack, cluster) => identityIn(stack, cluster, 'B', { role: identityIn(stack, cluster, 'A').role }))],
   ['a role whose trust is overridden', withNodeRole((role) => { (role.node.findChild('Role').node.findChild('Resource') as TerraformResource).addOverride('assume_role_policy', '{}'); return asPods(role); }, eks.WorkloadIdentity)],
   ["another account's key, admin and IRSA role", cluster({ kmsKeyArn: KEY_ARN, admins: [`${IAM}:role/a`] }, (stack, cluster) => identityIn(stack, cluster, 'A', { identity: 'irsa', role: roleNamed('b') })), OTHER_ACCOUNT],

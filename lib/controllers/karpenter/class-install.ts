@@ -20,6 +20,7 @@ import { fittedToSystem } from '../../nodes/system-fit';
 import { type TypeNeed, typeNeeds } from '../../nodes/type-needs';
 import { type UsedRole, useNodeRole } from '../../nodes/use-node-role';
 import type { Hardware, OsFamily } from '../../os/family';
+import { sourceOfConfig } from '../../os/raw-kubelet';
 import { checkMachine, checkSubnetCount, machineSpec } from './class-object';
 import { refuseReplacedProps } from './class-spec';
 import { keepCredentials } from './edit-rules';
@@ -141,7 +142,7 @@ export function planClass(
     hasReservation: Boolean(node.capacityReservation ?? raw.capacityReservationSelectorTerms),
     subnetIds: raw.subnetSelectorTerms || raw.associatePublicIPAddress ? undefined : node.subnetIds,
     hasAlias: alias !== undefined,
-    typeNeeds: typeNeeds(context, stated),
+    typeNeeds: typeNeeds(context, stated, sourceOfConfig('spec.kubelet', raw.kubelet)),
     gracePeriodsSeconds,
     install,
   };

@@ -15,9 +15,7 @@ import { installObjects } from '../../helm/objects';
 import type { StringMap } from '../../kubernetes/metadata';
 import { type Taint, taints as readTaints } from '../../kubernetes/taints';
 import { checkNodeZones } from '../../network/zone-rules';
-import { warnOfClusterDns } from '../../nodes/cluster-dns';
 import { MACHINE_FIELDS } from '../../nodes/node-options';
-import { sourceOfProp } from '../../os/kubelet-rules';
 import { type InstalledClass, type PlannedClass, aliasIn, planClass } from './class-install';
 import { DestroyDeadline } from './destroy-deadline';
 import { secondsOf } from './durations';
@@ -179,7 +177,6 @@ function planNodes(
   checkSatisfiable(checks, certain, nodeClass, isIpv6);
   checkPoolTypes(checks, certain, nodeClass.typeNeeds, options);
   checkPool(checks, options, all);
-  warnOfClusterDns(checks, context, [sourceOfProp(options.kubelet ?? {})]);
   const zones = admitted(asked, 'topology.kubernetes.io/zone') ?? [];
   checkNodeZones(checks, context.aws, 'requirements on topology.kubernetes.io/zone', zones, nodeClass.subnetIds);
   return { name, nodeClass, own, asked, accelerator: hardware.accelerator, requirements: [...stated, ...defaults] };
