@@ -11,44 +11,14 @@ import { type DataMap, isMap, merge, nonEmpty } from '../core/data';
 import { json } from '../core/encode';
 import { deferred, source } from '../core/expression';
 import { held } from '../core/held';
-import { atMost, equal, not } from '../core/logic';
-import { text } from '../core/readers';
+import { equal, not } from '../core/logic';
 import type { Resource } from '../core/resource';
 import type { Role } from '../iam/role';
 import { Identity, POD_IDENTITY_AGENT, type ServiceAccount } from '../identity/identity';
-import { minorOf } from '../kubernetes/version';
-import { CNI_POLICY, CORE_DNS, KUBE_PROXY, VPC_CNI, ipv6CniStatements, knownAddon } from './addon-catalog';
+import { CNI_POLICY, CORE_DNS, VPC_CNI, ipv6CniStatements, knownAddon } from './addon-catalog';
 import { bindingOf } from './addon-permissions';
 import { inSchemaTypes } from './configuration-types';
 import { whyKarpenterWouldWait } from './core-rules';
-
-export const addonVersion = text({
-  pattern: /^v\d+\.\d+\.\d+-[A-Za-z][\w-]*\.\d+[\w.-]*$/,
-  expected:
-    'a version that `aws eks describe-addon-versions` lists, such as v1.11.4-eksbuild.2, or left out for the default',
-  maxLength: 64,
-  clean: (version) =>
-    version
-      .trim()
-      .toLowerCase()
-      .replace(/^(?=\d)/, 'v'),
-});
-
-export function checkAddonVersion(
-  checks: Checks,
-  prop: string,
-  name: string,
-  version: string | undefined,
-  clusterVersion: string,
-): void {
-  if (name === KUBE_PROXY && version) {
-    checks.require(
-      atMost(minorOf(version), minorOf(clusterVersion)),
-      () =>
-        `${prop} (${show(version)}) is newer than the cluster's version (${show(clusterVersion)}). Leave it out, or upgrade the cluster first.`,
-    );
-  }
-}
 
 export interface AddonInstall extends Partial<ServiceAccount> {
   readonly name: string;

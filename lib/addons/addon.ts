@@ -25,10 +25,11 @@ import {
   knownAddon,
   volumeKeyStatements,
 } from './addon-catalog';
-import { addonVersion, checkAddonVersion, installAddon } from './addon-install';
+import { installAddon } from './addon-install';
 import { addonName } from './addon-name';
 import { addonsOf, checkNeeds, prerequisitesOf } from './addon-needs';
 import { ROLE_PROPS, checkPermissions } from './addon-permissions';
+import { addonVersion, checkAddonVersion } from './addon-version';
 import { checkCniSettings } from './cni-checks';
 import { checkConfiguration } from './configuration-checks';
 import { bucketStatements, installDriversStorageClass } from './storage';

@@ -5,7 +5,7 @@ import { type Fields, flag, integer, rawData, required, struct } from '../core/r
 import { POD_IDENTITY_AGENT } from '../identity/identity';
 import { IDENTITY_FIELDS, type IdentityOptions } from '../identity/props';
 import { CORE_DNS, KUBE_PROXY, PREFIX_DELEGATION, VPC_CNI } from './addon-catalog';
-import { addonVersion, checkAddonVersion } from './addon-install';
+import { addonVersion, checkAddonVersion } from './addon-version';
 import { checkCniSettings } from './cni-checks';
 import { checkConfiguration } from './configuration-checks';
 

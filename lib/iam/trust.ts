@@ -3,7 +3,6 @@ import type { Construct } from 'constructs';
 import { type Checks, validate } from '../core/checks';
 import type { Resource } from '../core/resource';
 import { shared, sharedIfAny } from '../core/shared';
-import type { IRole } from './role';
 
 /** By the first label of the service's principal, which is the same in every partition. */
 const TITLES = { ec2: 'EC2', eks: 'EKS', 'eks-fargate-pods': 'Fargate', pods: 'pods' };
@@ -20,17 +19,17 @@ export function recordTrust(role: Construct, resource: Resource, principal: stri
   shared<Trust>(role, 'Trust', () => ({ principal, resource }));
 }
 
-export function trustOf(role: IRole | undefined): Trust | undefined {
-  return role && sharedIfAny<Trust>(role as IRole & Construct, 'Trust');
+export function trustOf(role: object | undefined): Trust | undefined {
+  return role && sharedIfAny<Trust>(role as Construct, 'Trust');
 }
 
-export function checkTrust(checks: Checks, prop: string, role: IRole | undefined, wanted: Trustee): void {
+export function checkTrust(checks: Checks, prop: string, role: object | undefined, wanted: Trustee): void {
   const trust = trustOf(role);
   const service = trust?.principal.split('.')[0] as Trustee;
   if (!trust || service === wanted) {
     return;
   }
-  const { path } = (role as IRole & Construct).node;
+  const { path } = (role as Construct).node;
   const trusted = Object.hasOwn(TITLES, service) ? TITLES[service] : trust.principal;
   const remedy = wanted === 'ec2' ? 'use a NodeRole with no servicePrincipal' : 'bring a role with that trust';
   // At synth, since the user may yet override the trust policy.
@@ -42,6 +41,6 @@ export function checkTrust(checks: Checks, prop: string, role: IRole | undefined
   );
 }
 
-function isOverridden({ element }: Resource): boolean {
-  return 'assume_role_policy' in (element as unknown as { rawOverrides: object }).rawOverrides;
+function isOverridden({ element, type }: Resource): boolean {
+  return element.toMetadata().overrides?.[type].includes('assume_role_policy') === true;
 }
