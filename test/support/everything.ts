@@ -1,6 +1,7 @@
 // One richly configured sample of every construct, for the tests that must hold for all of them.
 import type { TerraformStack } from 'cdktf';
 import * as eks from 'cdktf-eks';
+import { AREAS } from './areas';
 
 interface Given {
   cluster: eks.ICluster;
@@ -17,6 +18,7 @@ export interface Sample {
 
 /** By construct id. A test fails if an exported construct has no sample. */
 export const SAMPLES: Record<string, Sample> = {
+  ...Object.assign({}, ...AREAS.map((area) => area.EVERYTHING)),
   NodeRole: {
     type: eks.NodeRole,
     props: ({ cluster, text }) => ({ cluster, tags: { note: text } }),

@@ -1,0 +1,3 @@
+import type { Section } from '../effects';
+
+export const SECTIONS: readonly Section[] = [];
