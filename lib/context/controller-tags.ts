@@ -1,27 +1,75 @@
+// Tags that a controller puts on what it creates.
 import type { Tags } from '../core/aws';
-import { type Checks, show } from '../core/checks';
+import { type Checks, type Rule, show } from '../core/checks';
 import { isMap } from '../core/data';
+import { hcl, source } from '../core/expression';
+import { type InheritedTags, together } from '../core/inherited-tags';
 import { and, matches, not } from '../core/logic';
 import type { ClusterContext } from './context';
 
 /** Charts paste tags unescaped into one argument, `a=b,c=d`, in a YAML template. */
 const BREAKS_THE_ARGUMENT = /[,"\\\r\n]|\{\{|:(\s|$)|\s#/;
 
-/**
- * The cluster's tags, for a controller to put on what it creates. `stated` is the user's own map at `prop`, which
- * wins key by key; null there leaves a tag out.
- */
+const LIMITS = `cannot pass through the controller's arguments, which take no comma, quote, backslash, "{{", ": " or " #"`;
+
+function passing(prop: string, key: string, value: string): Rule {
+  return {
+    condition: and(!key.includes('='), not(matches(`${key}=${value}`, BREAKS_THE_ARGUMENT))),
+    message: `The tag ${show(key)} (${show(value)}) ${LIMITS}. Give ${prop} another value for it, or null.`,
+  };
+}
+
+/** The cluster's tags. `stated` is the user's own map at `prop`, which wins key by key; null there leaves a tag out. */
 export function controllerTags(checks: Checks, { aws }: ClusterContext, prop: string, stated: unknown): unknown {
   if (stated !== undefined && !isMap(stated)) {
     return stated;
   }
   const entries = Object.entries({ ...aws.tags(), ...(stated as Tags) }).filter(([, value]) => value !== null);
   for (const [key, value] of entries) {
-    checks.require(
-      and(!key.includes('='), not(matches(`${key}=${value}`, BREAKS_THE_ARGUMENT))),
-      () =>
-        `The tag ${show(key)} (${show(value)}) cannot pass through the controller's arguments, which take no comma, quote, backslash, "{{", ": " or " #". Give ${prop} another value for it, or null.`,
-    );
+    const { condition, message } = passing(prop, key, value);
+    checks.require(condition, () => message);
   }
   return entries.length > 0 ? Object.fromEntries(entries) : undefined;
+}
+
+/**
+ * Returns what adds the inherited tags to those of `controllerTags`, to be called at synth. One that cannot pass is left
+ * out with a warning where synth can tell, since the user did not ask for it here.
+ */
+export function inheritingTags(
+  checks: Checks,
+  inherited: InheritedTags,
+  prop: string,
+  stated: unknown,
+): (tags: unknown) => unknown {
+  if (stated !== undefined && !isMap(stated)) {
+    return (tags) => tags;
+  }
+  const statedKeys = Object.keys(stated ?? {});
+  const rulesByKey = (): { key: string; value: string; rule: Rule }[] =>
+    Object.entries(inherited.beside(statedKeys)?.byKey ?? {})
+      .filter(([key]) => !statedKeys.includes(key))
+      .map(([key, value]) => ({ key, value, rule: passing(prop, key, value) }));
+  checks.requireAtSynth(() => {
+    const rules = rulesByKey().map(({ rule }) => rule);
+    rules.filter(({ condition }) => condition === false).forEach(({ message }) => checks.warnOnce(message));
+    const unknown = inherited.beside(statedKeys)?.unknown;
+    return [...rules.filter(({ condition }) => condition !== false), ...(unknown ? [allPassing(prop, unknown)] : [])];
+  });
+  return (tags) => {
+    const entries = rulesByKey().flatMap(({ key, value, rule }) => (rule.condition === false ? [] : [[key, value]]));
+    const unknown = inherited.beside(statedKeys)?.unknown;
+    return entries.length > 0 || unknown
+      ? together(tags as Tags | undefined, { byKey: Object.fromEntries(entries), unknown })
+      : tags;
+  };
+}
+
+function allPassing(prop: string, tags: unknown): Rule {
+  const pair = `${source('key')}=${source('value')}`;
+  const keys = hcl`[for key, value in ${tags} : key if strcontains(key, "=") || ${matches(pair, BREAKS_THE_ARGUMENT)}]`;
+  return {
+    condition: hcl`(length(${keys}) == 0)`,
+    message: `The tags ${hcl`jsonencode(${keys})`} ${LIMITS}. Give ${prop} another value for each, or null.`,
+  };
 }

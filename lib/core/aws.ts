@@ -25,6 +25,7 @@ export type Tags = Record<string, string>;
 export interface AwsSettings {
   readonly provider?: TerraformProvider;
   readonly tags?: Tags;
+  readonly volatileTagKeys?: readonly string[];
   readonly permissionsBoundary?: string;
   readonly iamPath?: string;
 }

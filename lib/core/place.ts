@@ -2,7 +2,7 @@
 import type { AwsProvider } from '@cdktf/provider-aws/lib/provider';
 import { TerraformStack } from 'cdktf';
 import type { IConstruct } from 'constructs';
-import { isList } from './data';
+import { type DataMap, isList } from './data';
 import { shared, sharedIfAny } from './shared';
 import { known } from './tokens';
 
@@ -48,6 +48,12 @@ export function statedAccount({ providerConstruct: provider }: Place): string | 
     (isList(allowed) && allowed.length === 1 ? plainText(allowed[0]) : undefined) ??
     plainText(role?.roleArn)?.split(':')[4]
   );
+}
+
+/** The provider's `defaultTags`: a map, a token or nothing. */
+export function defaultTagsOf({ providerConstruct }: Place): unknown {
+  const blocks = providerConstruct?.defaultTags;
+  return isList(blocks) ? (blocks[0] as DataMap | undefined)?.tags : undefined;
 }
 
 const PLACE = 'place';

@@ -53,6 +53,8 @@ interface Kept {
   readonly fallback?: string;
 }
 
+const REFERENCE = /\b(self|var|local|each|module|terraform_data|(aws|helm)_\w+)\.\w/;
+
 const OWNER = 'resource';
 
 /** What we hold of an element, if it is ours. */
@@ -300,5 +302,10 @@ function appended(theirs: unknown, ours: unknown[] = []): unknown {
 }
 
 function conditionBlock({ condition, message }: Rule): object {
-  return { condition: hcl`${condition}`, error_message: deferred(() => message) };
+  const referring = new Expression((context) => {
+    const printed = print(condition, context);
+    // Terraform refuses a condition that refers to nothing, as one about `Fn.upper('a')` would.
+    return REFERENCE.test(printed) ? printed : `[${printed}, path.module][0]`;
+  });
+  return { condition: referring, error_message: deferred(() => message) };
 }

@@ -1,10 +1,10 @@
 // Each service has its own rules for tags. EC2 takes any character, so it is held only to what all of them share.
 import { show, validate } from './checks';
-import { type DataMap, isList, isMap } from './data';
+import { type DataMap, isMap } from './data';
 import { hcl } from './expression';
 import { matches, or } from './logic';
 import { type Made, ownerOf, warnOf } from './made';
-import { plainText } from './place';
+import { defaultTagsOf, plainText } from './place';
 import { shared } from './shared';
 import { fragmentsOf, isToken } from './tokens';
 import { variablesIn } from './variables';
@@ -105,9 +105,7 @@ function tagsOf(tags: unknown, prop: string): Tag[] {
 }
 
 function defaultTags({ place }: Made): Tag[] {
-  const blocks = place.providerConstruct?.defaultTags;
-  const tags = isList(blocks) ? (blocks[0] as DataMap | undefined)?.tags : undefined;
-  return tagsOf(tags, "the provider's defaultTags")
+  return tagsOf(defaultTagsOf(place), "the provider's defaultTags")
     .filter(({ key }) => plainText(key) !== undefined)
     .map((tag) => ({ ...tag, value: plainText(tag.value) ?? 'unknown' }));
 }

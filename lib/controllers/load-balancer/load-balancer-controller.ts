@@ -4,11 +4,13 @@ import type { Construct } from 'constructs';
 import { VPC_CNI } from '../../addons/addon-catalog';
 import { contextOf } from '../../context/cluster-base';
 import type { ClusterContext } from '../../context/context';
-import { controllerTags } from '../../context/controller-tags';
+import { controllerTags, inheritingTags } from '../../context/controller-tags';
 import { Checks } from '../../core/checks';
 import { Component } from '../../core/component';
-import { type DataMap, isMap, mapValues, valueAt, withValueAt } from '../../core/data';
+import { type DataMap, isMap, mapValues, merge, valueAt, withValueAt } from '../../core/data';
 import { betweenYamlQuotes, throughTpl } from '../../core/encode';
+import { deferred } from '../../core/expression';
+import { InheritedTags } from '../../core/inherited-tags';
 import { equal, stringOf } from '../../core/logic';
 import { readProps, struct } from '../../core/readers';
 import { installChartCrds } from '../../helm/chart-crds';
@@ -23,6 +25,8 @@ import { CHART, NAME, PLACEHOLDERS, VALUES } from './upstream';
 
 /** Props of `LoadBalancerController`. */
 export interface LoadBalancerControllerProps extends ControllerProps {}
+
+const TAGS_PROP = 'values.defaultTags';
 
 const PROPS = struct<LoadBalancerControllerProps>(CONTROLLER_FIELDS);
 
@@ -49,11 +53,13 @@ export class LoadBalancerController extends Component {
       onePer: 'cluster',
       pod: { labels: POD_LABELS, tolerations: TOLERATIONS },
       schema: VALUES,
-      read: (its, raw) => ({
-        ...printable(raw),
-        defaultTags: controllerTags(its, context, 'values.defaultTags', raw.defaultTags),
-      }),
+      read: (its, raw) => {
+        const tags = controllerTags(its, context, TAGS_PROP, raw.defaultTags);
+        return { ...printable(raw), defaultTags: deferred(() => inherit(tags)) };
+      },
     });
+    const { defaultTags } = merge(options.values, options.sensitiveValues);
+    const inherit = inheritingTags(checks, InheritedTags.at(this, context.aws), TAGS_PROP, defaultTags);
 
     const { chart, values } = controller;
     const vpcId = context.facts.vpcId ?? lookUpVpc(this, context);
