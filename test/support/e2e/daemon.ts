@@ -11,7 +11,7 @@ const START_TIMEOUT_MS = 180_000;
 /** A server program that runs until it is stopped. */
 export class Daemon {
   private readonly child: ChildProcess;
-  private readonly ended: Promise<unknown>;
+  readonly ended: Promise<unknown>;
   private log = '';
 
   constructor(file: string, args: string[], env: NodeJS.ProcessEnv = {}) {

@@ -58,13 +58,13 @@ export class Kubelets {
     const wanted = new Map<string, any>(all.map((node) => [node.metadata.name, node]));
     for (const [name, json] of this.nodes) {
       if (JSON.stringify(wanted.get(name)) === json) continue;
-      await this.api.request('DELETE', `/api/v1/nodes/${name}`);
+      await this.api.request('DELETE', `/api/v1/nodes/${name}`).catch(unlessOutdated);
       this.nodes.delete(name);
       this.removed.add(name);
     }
     for (const [name, node] of wanted) {
       if (this.nodes.has(name)) continue;
-      await this.api.request('POST', '/api/v1/nodes', node);
+      await this.api.request('POST', '/api/v1/nodes', node).catch(unlessOutdated);
       this.nodes.set(name, JSON.stringify(node));
       this.removed.delete(name);
     }
@@ -86,9 +86,9 @@ export class Kubelets {
   }
 }
 
-/** A pod may have gone, or been bound, since the watch last told of it. */
+/** A pod may have gone, or been bound, since the watch last told of it. A call that timed out may have taken effect. */
 function unlessOutdated(error: Error): void {
-  if (!/"reason":"(NotFound|Conflict)"/.test(error.message)) throw error;
+  if (!/"reason":"(NotFound|Conflict|AlreadyExists)"/.test(error.message)) throw error;
 }
 
 const isOnFargate = ({ spec }: any): boolean => spec.nodeName?.startsWith('fargate-');

@@ -188,8 +188,16 @@ export class KubernetesApi {
     };
     const kubeconfig = writeKubeconfig(mkdtempSync(join(this.folder, 'client-')), cluster, { token: TEST_TOKEN });
     const flags = { kubeconfig, 'leader-elect': false, 'secure-port': 0 };
-    this.spawn('kube-scheduler', flags);
-    this.spawn('kube-controller-manager', { ...flags, controllers: CONTROLLERS, 'kube-api-qps': 200 });
+    void this.keepRunning('kube-scheduler', flags);
+    void this.keepRunning('kube-controller-manager', { ...flags, controllers: CONTROLLERS, 'kube-api-qps': 200 });
+  }
+
+  /** As a kubelet would: the controller manager gives up if a busy API server is not healthy within ten seconds. */
+  private async keepRunning(name: string, flags: Record<string, unknown>): Promise<void> {
+    while (!this.end.signal.aborted) {
+      await this.spawn(name, flags).ended;
+      await sleep(500);
+    }
   }
 
   private spawn(name: string, flags: Record<string, unknown>): Daemon {

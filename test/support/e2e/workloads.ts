@@ -45,9 +45,13 @@ export async function unfinished(api: KubernetesApi): Promise<string[]> {
 
 /** Waits until every replica runs, which Helm does not: it lets `maxUnavailable` of them be missing. */
 export async function expectPodsToRun(api: KubernetesApi, patienceMs = PATIENCE_MS): Promise<void> {
-  let [last, since] = ['', 0];
+  const seen = new Set<string>();
+  let since = 0;
   for (let problems; (problems = (await unfinished(api)).join('\n')); await sleep(300)) {
-    if (problems !== last) [last, since] = [problems, Date.now()];
+    // Pods that are made again and again differ only in the random ends of their names, which is no progress.
+    const state = problems.replace(/-\w{5} waits/g, ' waits');
+    if (!seen.has(state)) since = Date.now();
+    seen.add(state);
     if (Date.now() - since > patienceMs) throw new Error(`Not every pod runs:\n${problems}`);
   }
 }
