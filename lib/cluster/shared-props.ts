@@ -2,7 +2,7 @@ import type { HelmProvider } from '@cdktf/provider-helm/lib/provider';
 import type { TerraformProvider } from 'cdktf';
 import { arn, tags } from '../core/aws-readers';
 import { COMPONENT_FIELDS, type ComponentProps } from '../core/component';
-import { type Fields, flag, required, text } from '../core/readers';
+import { type Fields, flag, listOf, literal, required, text } from '../core/readers';
 import { providerOfThisStack } from '../core/stack-provider';
 import { iamPath } from '../iam/role';
 import { kubernetesVersion } from '../kubernetes/version';
@@ -17,6 +17,13 @@ export interface CommonClusterProps extends ComponentProps {
    * @default - none
    */
   readonly tags?: Record<string, string>;
+
+  /**
+   * Keys of the provider's `defaultTags`, or of an aspect's tags, whose values change with each deploy, such as a commit.
+   * They stay off nodes, volumes and load balancers, since a changed tag rolls the nodes.
+   * @default - none
+   */
+  readonly volatileTagKeys?: string[];
 
   /**
    * The ARN of the permissions boundary of every role.
@@ -60,6 +67,7 @@ export const COMMON_CLUSTER_FIELDS: Fields<CommonClusterProps> = {
   ...COMPONENT_FIELDS,
   version: required(kubernetesVersion),
   tags,
+  volatileTagKeys: listOf(literal(text({ maxLength: 128 }))),
   permissionsBoundary: arn('iam', 'policy/'),
   iamPath,
   provider: providerOfThisStack('aws'),
