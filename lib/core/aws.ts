@@ -12,7 +12,7 @@ import type { Condition } from './expression';
 import { equal, lookUp, oneOf } from './logic';
 import { Memory } from './memory';
 import { originInStack } from './origin';
-import { type Place, notePlace, plainText } from './place';
+import { type Place, notePlace, plainText, statedPartition } from './place';
 import { checkQuotas } from './quotas';
 import { Resource, type ResourceOptions } from './resource';
 import { shared } from './shared';
@@ -32,7 +32,6 @@ export interface AwsSettings {
 
 /** Source: the endpoints of the `eks-auth` service in botocore's endpoints.json. */
 const PARTITIONS_WITHOUT_POD_IDENTITY = ['aws-iso', 'aws-iso-b', 'aws-iso-e', 'aws-iso-f'];
-const REGION_WITHOUT_POD_IDENTITY = /^\w+-iso[a-z]?-/;
 
 /** Source: `aws_service_principal` of provider 6.46. That of 6.25, which the bindings pin, is wrong for China. */
 export const EC2_PRINCIPAL = 'ec2.amazonaws.com';
@@ -116,9 +115,8 @@ export class Aws implements Place {
 
   /** Whether the partition is without EKS Pod Identity. Read it at synth. */
   public get lacksPodIdentity(): Condition {
-    const region = this.statedRegion;
-    return region
-      ? REGION_WITHOUT_POD_IDENTITY.test(region)
+    return this.statedRegion
+      ? PARTITIONS_WITHOUT_POD_IDENTITY.includes(statedPartition(this) ?? '')
       : (this.lackAtPlan ??= oneOf(this.partition, PARTITIONS_WITHOUT_POD_IDENTITY));
   }
 

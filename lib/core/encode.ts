@@ -85,9 +85,9 @@ export function shellWord(text: string): string {
 /** A PowerShell string, which typographic single quotes would also end. */
 export function powerShellString(text: string): string {
   if (isToken(text)) {
-    return sizedLike(text, `'${hcl`replace(${text}, "/['‘’‚‛]/", "$0$0")`}'`);
+    return sizedLike(text, `'${hcl`replace(${text}, ${"/['‘’‚‛]/"}, "$0$0")`}'`);
   }
-  return `'${text.replace(/['‘’‚‛]/g, '$&$&')}'`;
+  return `'${text.replace(/['\u2018-\u201b]/g, '$&$&')}'`;
 }
 
 /** Text that Terraform works out, and whose size synth takes to be that of `likeness`. */

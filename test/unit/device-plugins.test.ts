@@ -149,6 +149,16 @@ describe('a program that installs its own', () => {
       (stack, cluster) => release('gpu-operator')(newStack({}, 'apps', App.of(stack)), cluster),
       ['efa', 'neuron'],
     ],
+    [
+      'the GPU operator with its plugin turned off',
+      (stack, cluster) =>
+        new eks.HelmRelease(stack, 'Mine', {
+          cluster,
+          chart: { name: 'gpu-operator', repository },
+          values: { devicePlugin: { enabled: false } },
+        }),
+      ['efa', 'neuron', 'nvidia'],
+    ],
     ['only a chart of a like name', release('gpu-operator-dashboards'), ['efa', 'neuron', 'nvidia']],
     [
       'a plugin in another cluster',

@@ -83,7 +83,7 @@ class DevicePlugins extends Construct {
     this.requests.push(request);
     validate(construct, () => {
       const warnings = this.isOurs(device) ? [request.select().warning, closedNetworkWarning(request)] : [];
-      warnings.forEach((warning) => warning && new Checks(construct).warn(warning));
+      warnings.forEach((warning) => warning && new Checks(construct).warnOnce(warning));
       return false;
     });
   }
@@ -119,7 +119,7 @@ class DevicePlugins extends Construct {
     const checks = new Checks(scope);
     validate(this, () => {
       const region = aws.statedRegion;
-      return region && this.isOurs(device) && !isServed(region) ? void checks.warn(message(region)) : false;
+      return region && this.isOurs(device) && !isServed(region) ? void checks.warnOnce(message(region)) : false;
     });
     const isDue = (): boolean => !aws.statedRegion && this.isOurs(device);
     warnAtPlan(this, `Reach-${device}`, hcl`${isServed(aws.region)}`, checks.located(message(aws.region)), isDue);

@@ -5,15 +5,22 @@ import type { Release } from '@cdktf/provider-helm/lib/release';
 import { type TerraformProvider, TerraformResource } from 'cdktf';
 import type { ClusterContext } from '../../context/context';
 import { valueAt } from '../../core/data';
-import { resolved } from '../../core/expression';
+import { current, resolved } from '../../core/expression';
+import { chartsOf } from '../../helm/installed-charts';
 import type { Plugin } from './plugins';
 
 /** The names of the charts, releases and add-ons that any stack installs in a cluster. Call it at synth. */
-export function installedNames({ inEveryStack }: ClusterContext): Set<string> {
+export function installedNames({ inEveryStack, state }: ClusterContext): Set<string> {
+  const withoutPlugin = new Set<unknown>(
+    chartsOf(state)
+      .filter(({ values }) => valueAt(current(values), 'devicePlugin.enabled') === false)
+      .map(({ release }) => release.element),
+  );
   const names = inEveryStack.flatMap((context) =>
     context.aws.stack.node
       .findAll()
       .filter(TerraformResource.isTerraformResource)
+      .filter((resource) => !withoutPlugin.has(resource))
       .flatMap((resource) => namesOf(context, resource)),
   );
   // A chart may be a URL or an archive, and an add-on's name may begin with its vendor.
