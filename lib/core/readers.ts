@@ -271,40 +271,44 @@ export function objectThat<T>(test: (value: object) => boolean, expected: string
 }
 
 /** Raw settings: a copy of any JSON data with tokens, within limits that also stop a cycle. */
-export const rawData: Reader<DataMap> = (root, rootPath, checks) => {
-  if (!isMap(root)) {
-    return checks.refuse(`${rootPath} (${show(root)}) must be an object whose keys are known at synth.`);
-  }
-  let values = 0;
-  let characters = 0;
-  let exceeded: string | undefined;
-  const copy = (value: unknown, path: string, depth: number): unknown => {
-    values += 1;
-    characters += typeof value === 'string' ? value.length : 0;
-    if (depth > DEEPEST_DATA) {
-      exceeded ??= `is cyclic or nested more than ${DEEPEST_DATA} deep. Flatten it`;
-    } else if (values > MOST_DATA_VALUES || characters > MOST_DATA_CHARACTERS) {
-      exceeded ??= `has more than ${MOST_DATA_VALUES} values or ${MOST_DATA_CHARACTERS} characters. Shrink it`;
+export function dataWithin(deepest: number): Reader<DataMap> {
+  return (root, rootPath, checks) => {
+    if (!isMap(root)) {
+      return checks.refuse(`${rootPath} (${show(root)}) must be an object whose keys are known at synth.`);
     }
-    if (exceeded) {
-      return undefined;
-    }
-    if (isList(value)) {
-      return value.map((item, index) => copy(item, `${path}[${index}]`, depth + 1));
-    }
-    if (isMap(value)) {
-      return Object.fromEntries(
-        Object.entries(value).map(([key, item]) => [key, copy(item, `${path}.${key}`, depth + 1)]),
-      );
-    }
-    const isData =
-      ['string', 'boolean', 'undefined'].includes(typeof value) || value === null || Number.isFinite(value);
-    return isData || isToken(value)
-      ? value
-      : checks.refuse(
-          `${path} (${show(value)}) must be plain data: a string, number, boolean, null, list, map or token.`,
+    let values = 0;
+    let characters = 0;
+    let exceeded: string | undefined;
+    const copy = (value: unknown, path: string, depth: number): unknown => {
+      values += 1;
+      characters += typeof value === 'string' ? value.length : 0;
+      if (depth > deepest) {
+        exceeded ??= `is cyclic or nested more than ${deepest} deep. Flatten it`;
+      } else if (values > MOST_DATA_VALUES || characters > MOST_DATA_CHARACTERS) {
+        exceeded ??= `has more than ${MOST_DATA_VALUES} values or ${MOST_DATA_CHARACTERS} characters. Shrink it`;
+      }
+      if (exceeded) {
+        return undefined;
+      }
+      if (isList(value)) {
+        return value.map((item, index) => copy(item, `${path}[${index}]`, depth + 1));
+      }
+      if (isMap(value)) {
+        return Object.fromEntries(
+          Object.entries(value).map(([key, item]) => [key, copy(item, `${path}.${key}`, depth + 1)]),
         );
+      }
+      const isData =
+        ['string', 'boolean', 'undefined'].includes(typeof value) || value === null || Number.isFinite(value);
+      return isData || isToken(value)
+        ? value
+        : checks.refuse(
+            `${path} (${show(value)}) must be plain data: a string, number, boolean, null, list, map or token.`,
+          );
+    };
+    const result = copy(root, rootPath, 0) as DataMap;
+    return exceeded ? checks.refuse(`${rootPath} ${exceeded}.`) : result;
   };
-  const result = copy(root, rootPath, 0) as DataMap;
-  return exceeded ? checks.refuse(`${rootPath} ${exceeded}.`) : result;
-};
+}
+
+export const rawData = dataWithin(DEEPEST_DATA);

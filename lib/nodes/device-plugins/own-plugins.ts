@@ -5,7 +5,7 @@ import type { Release } from '@cdktf/provider-helm/lib/release';
 import { type TerraformProvider, TerraformResource } from 'cdktf';
 import type { ClusterContext } from '../../context/context';
 import { valueAt } from '../../core/data';
-import { current, resolved } from '../../core/expression';
+import { resolved } from '../../core/expression';
 import { chartsOf } from '../../helm/installed-charts';
 import type { Plugin } from './plugins';
 
@@ -13,7 +13,7 @@ import type { Plugin } from './plugins';
 export function installedNames({ inEveryStack, state }: ClusterContext): Set<string> {
   const withoutPlugin = new Set<unknown>(
     chartsOf(state)
-      .filter(({ values }) => valueAt(current(values), 'devicePlugin.enabled') === false)
+      .filter(({ values }) => valueAt(values, 'devicePlugin.enabled') === false)
       .map(({ release }) => release.element),
   );
   const names = inEveryStack.flatMap((context) =>

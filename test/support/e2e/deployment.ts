@@ -37,6 +37,8 @@ export interface Step {
 export class Deployment {
   /** The values of the stack's variables, which a test may change between runs. */
   readonly variables: Record<string, unknown>;
+  /** More of Terraform's environment, which a test may set between runs. */
+  readonly env: NodeJS.ProcessEnv = {};
   private readonly workspace: Workspace;
   private provider?: RunningProvider;
   private configuration: any;
@@ -132,7 +134,7 @@ export class Deployment {
       // Many of these run at once, so further threads would only compete.
       GOMAXPROCS: '1',
     };
-    return this.workspace.terraform(args, { ...env, ...(await this.attachProvider(env)) });
+    return this.workspace.terraform(args, { ...env, ...(await this.attachProvider(env)), ...this.env });
   }
 
   private async attachProvider(env: NodeJS.ProcessEnv): Promise<NodeJS.ProcessEnv> {
