@@ -24,6 +24,8 @@ export interface AddonInstall extends Partial<ServiceAccount> {
   readonly name: string;
   readonly version?: string;
   readonly configuration?: DataMap;
+  /** Adds to the configuration what is known only at synth. */
+  readonly completed?: (configuration: DataMap) => DataMap;
   readonly preserve?: boolean;
   /** Absent for a core add-on. Their problems are thrown before anything is created. */
   readonly checks?: Checks;
@@ -39,7 +41,7 @@ export function installAddon(
   context: ClusterContext,
   install: AddonInstall,
 ): { addon: InstalledAddon; identity?: Identity } {
-  const { name, configuration, preserve, tags, checks, after } = install;
+  const { name, configuration, completed = (all): DataMap => all, preserve, tags, checks, after } = install;
   const { state } = context;
   state.claim(checks ?? new Checks(scope), `add-on ${name}`, (holder) =>
     holder.startsWith(`${state.construct.node.path}/`)
@@ -50,7 +52,7 @@ export function installAddon(
   const known = knownAddon(name);
   const pod = known?.pod && configuredPod(known.pod, configuration, known.podConfigurationKey);
   const identity = addonIdentity(scope, context, install);
-  const all = (): DataMap => merge(neededConfiguration(context, install, pod), configuration);
+  const all = (): DataMap => completed(merge(neededConfiguration(context, install, pod), configuration));
   const addon = context.aws.resource<typeof EksAddon>(
     scope,
     'Resource',

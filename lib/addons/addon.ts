@@ -3,11 +3,11 @@ import type { Construct } from 'constructs';
 import type { ICluster } from '../context/cluster';
 import { clusterProp, contextOf } from '../context/cluster-base';
 import type { ClusterContext } from '../context/context';
-import { controllerTags } from '../context/controller-tags';
 import { arn } from '../core/aws-readers';
 import { Checks, show } from '../core/checks';
 import { COMPONENT_FIELDS, Component, type ComponentProps } from '../core/component';
-import { type DataMap, valueAt, withValueAt } from '../core/data';
+import { type DataMap, valueAt } from '../core/data';
+import { InheritedTags } from '../core/inherited-tags';
 import { Memory } from '../core/memory';
 import { flag, listOf, rawData, readProps, required, struct } from '../core/readers';
 import { isToken, known } from '../core/tokens';
@@ -21,7 +21,6 @@ import {
   PREFIX_DELEGATION,
   S3_DRIVER,
   VPC_CNI,
-  VOLUME_TAGS,
   knownAddon,
   volumeKeyStatements,
 } from './addon-catalog';
@@ -34,6 +33,7 @@ import { checkCniSettings } from './cni-checks';
 import { checkConfiguration } from './configuration-checks';
 import { bucketStatements, installDriversStorageClass } from './storage';
 import { keepVolumeKey } from './volume-key';
+import { inheritingVolumeTags, withVolumeTags } from './volume-tags';
 
 /** Props of `Addon`. */
 export interface AddonProps extends ComponentProps, PodRoleOptions {
@@ -121,7 +121,8 @@ export class Addon extends Component {
     const options = readProps(checks, PROPS, props);
     const { name } = options;
     const context = contextOf(options.cluster, this);
-    const configuration = configurationOf(checks, context, options);
+    const tagsVolumes = name === EBS_DRIVER && !isToken(options.configuration?.controller);
+    const configuration = tagsVolumes ? withVolumeTags(checks, context, options.configuration) : options.configuration;
     checkAddon(checks, context, options);
 
     const isThereAlready = context.facts.isExisting && (knownAddon(name)?.isBeforeNodes || name === CORE_DNS);
@@ -132,7 +133,11 @@ export class Addon extends Component {
       preserve: options.preserve ?? isThereAlready,
       after: [...this._after, ...prerequisitesOf(context, name)],
       checks,
+      completed: (all) => inherit?.(all) ?? all,
     });
+    const inherit: ((all: DataMap) => DataMap) | undefined = tagsVolumes
+      ? inheritingVolumeTags(checks, new InheritedTags(context.aws, addon), options.configuration)
+      : undefined;
     addonsOf(context).set(name, addon);
     checkNeeds(checks, context, options, addon);
     checkPermissions(checks, context, options, addon.element);
@@ -152,17 +157,6 @@ export class Addon extends Component {
 function statementsOf({ bucketArns, kmsKeyArn, statements }: AddonProps): PolicyStatement[] | undefined {
   const ours = [...bucketStatements(bucketArns), ...volumeKeyStatements(kmsKeyArn)];
   return ours.length > 0 ? [...ours, ...(statements ?? [])] : statements;
-}
-
-/** The user's configuration. The EBS driver's also gets the cluster's tags, for its volumes. */
-function configurationOf(checks: Checks, context: ClusterContext, props: AddonProps): DataMap | undefined {
-  const { name, configuration } = props;
-  if (name !== EBS_DRIVER || isToken(configuration?.controller)) {
-    return configuration;
-  }
-  const stated = valueAt(configuration, VOLUME_TAGS);
-  const volumeTags = controllerTags(checks, context, `configuration.${VOLUME_TAGS}`, stated);
-  return volumeTags || stated ? withValueAt(configuration, VOLUME_TAGS, volumeTags) : configuration;
 }
 
 /** The nodes' `maxPods` follows the cluster's word on prefixes, whichever is declared first. */
