@@ -1,1 +1,1 @@
-export {};
+export type { ProxyOptions } from '../os/proxy';

@@ -2,18 +2,31 @@ import type { DataAwsVpcEndpointService } from '@cdktf/provider-aws/lib/data-aws
 import type { SecurityGroup } from '@cdktf/provider-aws/lib/security-group';
 import type { VpcEndpoint, VpcEndpointConfig } from '@cdktf/provider-aws/lib/vpc-endpoint';
 import type { VpcSecurityGroupIngressRule } from '@cdktf/provider-aws/lib/vpc-security-group-ingress-rule';
-import { Construct } from 'constructs';
+import { Construct, type IConstruct } from 'constructs';
 import { words } from '../core/data';
 import { existsOnlyIf } from '../core/existence';
 import { hcl } from '../core/expression';
 import { not, union } from '../core/logic';
 import { childId, derivedPrefix, withoutPrefix } from '../core/names';
 import type { Resource } from '../core/resource';
+import { shared, sharedIfAny } from '../core/shared';
 import type { Subnet } from './subnet';
 import type { Vpc } from './vpc';
 
 /** Source: the Amazon EKS user guide, "Deploy private clusters", and Karpenter's "Private Clusters". */
 const CLUSTER_SERVICES = words('autoscaling ec2 ecr.api ecr.dkr eks eks-auth elasticloadbalancing logs sqs ssm sts');
+
+const ADD_ENDPOINT = 'adds an endpoint';
+
+/** Whether a `Network` has the endpoints that a cluster uses. */
+export function hasEndpoints(network: IConstruct): boolean {
+  return sharedIfAny(network, ADD_ENDPOINT) !== undefined;
+}
+
+/** Gives such a network one more, at the address that `extraEndpoints` would. Its subnets do not wait for it. */
+export function requestEndpoint(network: IConstruct, service: string): void {
+  sharedIfAny<(service: string) => Resource>(network, ADD_ENDPOINT)?.(service);
+}
 
 /** Creates the endpoints of the private subnets, and returns what must exist before they are used. */
 export function createEndpoints(vpc: Vpc, subnets: Subnet[]): Resource[] {
@@ -46,13 +59,16 @@ export function createEndpoints(vpc: Vpc, subnets: Subnet[]): Resource[] {
     toPort: 443,
     cidrIpv4: spec.cidr,
   });
-  const interfaces = [...services].map((service) =>
-    createInterface(new Construct(scope, childId('Service', service)), vpc, service, {
-      subnetIds: subnets.map(({ idBeforeRouting }) => idBeforeRouting),
-      securityGroupIds: [group.text('id')],
-    }),
-  );
-  return [s3, rule, ...interfaces];
+  const place = {
+    subnetIds: subnets.map(({ idBeforeRouting }) => idBeforeRouting),
+    securityGroupIds: [group.text('id')],
+  };
+  const interfaceFor = (service: string): Resource =>
+    shared(scope, childId('Service', service), (id) => createInterface(new Construct(scope, id), vpc, service, place));
+  if (spec.endpoints) {
+    shared(vpc.scope, ADD_ENDPOINT, () => interfaceFor);
+  }
+  return [s3, rule, ...[...services].map(interfaceFor)];
 }
 
 function createInterface(scope: Construct, vpc: Vpc, service: string, place: Partial<VpcEndpointConfig>): Resource {

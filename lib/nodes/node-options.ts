@@ -18,7 +18,10 @@ import { type Taint, taints } from '../kubernetes/taints';
 import { kubeletSettings } from '../os/kubelet';
 import type { KubeletSettings } from '../os/kubelet-settings';
 import { type OperatingSystem, operatingSystem } from '../os/operating-system';
+import { type ProxyOptions, proxyOptions } from '../os/proxy';
+import { registryMirrors } from '../os/registry-mirrors';
 import { type NodeImage, nodeImage } from './node-image';
+import { sshFrom, sshKeyName } from './ssh';
 import { type ExtraVolume, type VolumeOptions, extraVolumes, volumeOptions, volumeSize } from './volumes';
 
 /** Reserved capacity that nodes launch into. */
@@ -126,6 +129,36 @@ export interface MachineOptions {
   readonly securityGroupIds?: string[];
 
   /**
+   * The name of an EC2 key pair that can log in. It opens no port: see `sshFrom`.
+   * @default - none
+   */
+  readonly sshKeyName?: string;
+
+  /**
+   * The ranges, security groups and prefix lists that may reach port 22, or 3389 on Windows.
+   * @default - none, but for the cluster's own nodes and pods
+   */
+  readonly sshFrom?: string[];
+
+  /**
+   * Whether Systems Manager can open sessions. The role gets its policy, and a `Network` with endpoints one more.
+   * @default - only if the nodes' role has the policy
+   */
+  readonly systemsManager?: boolean;
+
+  /**
+   * An HTTP proxy for containerd, the kubelet, the SSM agent and boot scripts. Not on Windows.
+   * @default - none
+   */
+  readonly proxy?: ProxyOptions;
+
+  /**
+   * By registry, such as `docker.io` or `*`, the URL of a mirror that is tried first. Not on Windows.
+   * @default - none
+   */
+  readonly registryMirrors?: Record<string, string>;
+
+  /**
    * The name of a placement group to launch in.
    * @default - none
    */
@@ -163,6 +196,12 @@ export interface NodeOptions extends MachineOptions {
    * @default - none
    */
   readonly taints?: Taint[];
+
+  /**
+   * Taints of a new node that something on it removes once it is ready. Pods need not tolerate them.
+   * @default - none
+   */
+  readonly startupTaints?: Taint[];
 }
 
 export const MACHINE_FIELDS: Fields<MachineOptions> = {
@@ -181,10 +220,20 @@ export const MACHINE_FIELDS: Fields<MachineOptions> = {
   createAccessEntry: flag,
   subnetIds: stringList(awsId('subnet'), { min: 1 }),
   securityGroupIds: stringList(awsId('sg'), { max: 15 }),
+  sshKeyName,
+  sshFrom,
+  systemsManager: flag,
+  proxy: proxyOptions,
+  registryMirrors,
   placementGroup: text({ maxLength: 255, trustTokens: true }),
   capacityReservation: struct<CapacityReservation>({ id: required(awsId('cr')), capacityBlock: flag }),
   efaInterfaces: literal(integer(1, 32)),
   tags,
 };
 
-export const NODE_FIELDS: Fields<NodeOptions> = { ...MACHINE_FIELDS, labels: kubeletLabels, taints };
+export const NODE_FIELDS: Fields<NodeOptions> = {
+  ...MACHINE_FIELDS,
+  labels: kubeletLabels,
+  taints,
+  startupTaints: taints,
+};

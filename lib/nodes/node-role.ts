@@ -97,6 +97,8 @@ const PROPS = struct<NodeRoleProps>({
 
 const NODE_POLICIES = ['AmazonEKSWorkerNodePolicy', 'AmazonEC2ContainerRegistryPullOnly'];
 
+export const SYSTEMS_MANAGER_POLICY = 'AmazonSSMManagedInstanceCore';
+
 export const CUT_OFF =
   'running nodes would lose their access to the cluster. Restore it, give the nodes another role, and delete this one once they have been replaced.';
 
@@ -104,6 +106,7 @@ export interface NodeRoleParts {
   readonly state: ClusterState;
   readonly role: Role;
   readonly isWindows: boolean;
+  readonly hasSystemsManager?: boolean;
   readonly entry?: Resource;
 }
 
@@ -143,7 +146,7 @@ export class NodeRole extends Component implements IRole {
     const role = new Role(this, 'Role', context.aws, {
       ...options,
       trust: [trustService(options.servicePrincipal ?? context.aws.ec2Principal)],
-      awsPolicies: [...NODE_POLICIES, ...(options.systemsManager ? ['AmazonSSMManagedInstanceCore'] : [])],
+      awsPolicies: [...NODE_POLICIES, ...(options.systemsManager ? [SYSTEMS_MANAGER_POLICY] : [])],
       policyArns: options.managedPolicyArns,
       dependsOn: this._after,
       checks,
@@ -164,7 +167,7 @@ export class NodeRole extends Component implements IRole {
     }
     this.arn = role.arn;
     this.name = role.name;
-    this._parts = { state: context.state, role, isWindows, entry };
+    this._parts = { state: context.state, role, isWindows, hasSystemsManager: options.systemsManager, entry };
   }
 }
 

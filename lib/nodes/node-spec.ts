@@ -1,4 +1,5 @@
 import type { ClusterContext } from '../context/context';
+import { noteWayToPublicImages } from '../context/public-images';
 import type { Tags } from '../core/aws';
 import { type Checks, show } from '../core/checks';
 import { nonEmpty } from '../core/data';
@@ -7,19 +8,29 @@ import { atMost, lengthOf, union } from '../core/logic';
 import { warnOfSecurityGroups } from '../core/quotas';
 import { isToken } from '../core/tokens';
 import type { StringMap } from '../kubernetes/metadata';
+import { taints as readTaints } from '../kubernetes/taints';
 import type { Boot, Joiner, OsFamily } from '../os/family';
 import { type KubeletSource, sourceOfProp } from '../os/kubelet-rules';
 import type { KubeletSettings } from '../os/kubelet-settings';
 import { OperatingSystem } from '../os/operating-system';
 import { warnOfClusterDns } from './cluster-dns';
+import { resolveProxy } from './no-proxy';
 import { type ImageChoice, isOwnImage } from './node-image';
 import type { NodeOptions } from './node-options';
+import { openSsh, sshKeyOf } from './ssh';
+import { addSessionEndpoints } from './systems-manager';
 import { type Volume, resolveVolumes } from './volumes';
 
 /** Node options, checked and with every default filled in. The three kinds of capacity only render it. */
 export interface NodeSpec extends Pick<
   NodeOptions,
-  'role' | 'createAccessEntry' | 'placementGroup' | 'capacityReservation' | 'efaInterfaces'
+  | 'role'
+  | 'createAccessEntry'
+  | 'placementGroup'
+  | 'capacityReservation'
+  | 'efaInterfaces'
+  | 'sshKeyName'
+  | 'systemsManager'
 > {
   readonly os: OsFamily;
   readonly image: ImageChoice;
@@ -66,6 +77,7 @@ export function resolveNodeSpec(
     isIpv6: state.isIpv6,
     labels: { ...extras.labels, ...(options.labels as StringMap) },
     taints: options.taints ?? [],
+    startupTaints: options.startupTaints ?? [],
     kubelet: withEvictionDefaults(os, options.kubelet),
     // Pods of an IPv6 cluster always get their addresses from a prefix.
     defaultMaxPods: facts.hasPrefixDelegation || state.isIpv6 === true ? extras.maxPodsWithPrefixes?.() : undefined,
@@ -73,11 +85,27 @@ export function resolveNodeSpec(
     usesEfa: options.efaInterfaces !== undefined,
     usesWarmPool: extras.usesWarmPool ?? false,
     hasCustomImage: isOwnImage(image),
+    proxy: options.proxy && resolveProxy(context, options.proxy, options),
+    registryMirrors: nonEmpty(options.registryMirrors),
+    sshKey: options.sshKeyName ? sshKeyOf(checks.scope, context, options.sshKeyName) : undefined,
+    usesSystemsManager: options.systemsManager ?? false,
   };
   os.check(checks, boot);
   warnOfClusterDns(checks, context, kubeletSources({ boot, os }));
   checkImage(checks, options, image);
+  checkStartupTaints(checks, boot);
   warnOfSecurityGroups(checks, facts.securityGroupId, options.securityGroupIds);
+  const subnetIds = options.subnetIds ?? facts.subnetIds;
+  if (boot.usesSystemsManager) {
+    addSessionEndpoints(subnetIds);
+  }
+  if (boot.proxy ?? boot.registryMirrors) {
+    noteWayToPublicImages(state);
+  }
+  const ourGroups = [
+    facts.securityGroupId,
+    ...openSsh(checks, context, { os, sources: options.sshFrom ?? [], tags: options.tags }),
+  ];
   return {
     ...options,
     os,
@@ -86,10 +114,8 @@ export function resolveNodeSpec(
     boot,
     volumes: resolveVolumes(checks, os, options, boot.hasCustomImage),
     metadataHopLimit: options.metadataHopLimit ?? 1,
-    subnetIds: options.subnetIds ?? facts.subnetIds,
-    securityGroupIds: options.securityGroupIds
-      ? union([facts.securityGroupId], options.securityGroupIds)
-      : [facts.securityGroupId],
+    subnetIds,
+    securityGroupIds: options.securityGroupIds ? union(ourGroups, options.securityGroupIds) : ourGroups,
     tags: aws.tags(options.tags),
   };
 }
@@ -97,6 +123,14 @@ export function resolveNodeSpec(
 /** Every place where the kubelet's settings are stated: the prop, and then the system's raw options. */
 export function kubeletSources({ boot, os }: Pick<NodeSpec, 'boot' | 'os'>): KubeletSource[] {
   return [sourceOfProp(boot.kubelet), ...(os.rawKubelet?.() ?? [])];
+}
+
+/**
+ * Whether EKS can choose a managed group's image and join its nodes with no option lost. Start-up taints stay out of
+ * its API, from where an update would put them on running nodes, and the kubelet takes only one list of taints.
+ */
+export function canEksJoin({ image, os, boot }: NodeSpec): boolean {
+  return image.kind === 'held' && boot.startupTaints.length === 0 && !os.propLostWith('eks', boot);
 }
 
 /** The nodes' user data, refused if it cannot fit. */
@@ -125,6 +159,12 @@ export function checkSingleZone(checks: Checks, { efaInterfaces, capacityReserva
 function withEvictionDefaults({ evictionDefaults }: OsFamily, kubelet: KubeletSettings = {}): KubeletSettings {
   const { evictionHard } = kubelet;
   return nonEmpty(evictionHard) ? { ...kubelet, evictionHard: { ...evictionDefaults, ...evictionHard } } : kubelet;
+}
+
+function checkStartupTaints(checks: Checks, { taints, startupTaints }: Boot): void {
+  if (startupTaints.length > 0) {
+    readTaints([...taints, ...startupTaints], 'taints with startupTaints', checks);
+  }
 }
 
 function checkImage(checks: Checks, { os, imageRevision }: NodeOptions, image: ImageChoice): void {

@@ -11,6 +11,7 @@ import type { IRole } from '../iam/role';
 import { checkTrust, trustOf } from '../iam/trust';
 import { keepSetting } from './kept-settings';
 import { CUT_OFF, NodeRole, entryType } from './node-role';
+import { grantSystemsManager } from './systems-manager';
 
 /** The kinds of capacity. Each has one default role for Linux and one for Windows. */
 export type NodeKind = 'Managed' | 'SelfManaged' | 'Karpenter';
@@ -20,6 +21,7 @@ export interface RoleRequest {
   readonly isWindows: boolean;
   readonly role?: IRole;
   readonly createAccessEntry?: boolean;
+  readonly systemsManager?: boolean;
   /** The prop that holds the role, for messages. */
   readonly prop?: string;
 }
@@ -64,6 +66,7 @@ export function useNodeRole(checks: Checks, context: ClusterContext, request: Ro
     claimEntry(checks, context, prop, role.arn, type);
   }
   checks.done();
+  grantSystemsManager(checks, role, request.systemsManager);
   if (!parts) {
     const kept = { of: resolved(checks.scope, role.arn), consequence: CUT_OFF };
     const isSafe = createAccessEntry || type === 'MADE_BY_EKS';

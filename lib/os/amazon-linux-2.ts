@@ -7,10 +7,11 @@ import { matches, not, oneOf } from '../core/logic';
 import { type Reader, mapOf, refined, scalar, struct, text } from '../core/readers';
 import type { StringMap } from '../kubernetes/metadata';
 import { isAtLeast } from '../kubernetes/version';
-import { AMAZON_LINUX_VOLUME, amazonLinuxParameter, readAmazonLinuxRelease } from './amazon-linux';
+import { AMAZON_LINUX_VOLUME, amazonLinuxParameter, readAmazonLinuxRelease, setUpParts } from './amazon-linux';
 import type { Boot, OsFamily } from './family';
 import { clusterDnsOf, kubeletFlags, registrationFlags } from './kubelet';
 import { checkKubelet } from './kubelet-rules';
+import { proxyHook } from './proxy';
 import { readKubeletFlags, sourceOfFlags } from './raw-kubelet';
 import { type Part, linuxScripts, mimeArchive, scriptParts, shellPart } from './scripts';
 import { refuseWarmPool } from './unsupported';
@@ -191,7 +192,12 @@ export const amazonLinux2: Reader<OsFamily> = refined(OPTIONS, (options) => {
 
     userData: (joiner, boot) =>
       mimeArchive(
-        [...scriptParts(options.scripts), ...(joiner === 'self' ? [bootstrapPart(boot, flags)] : [])],
+        [
+          ...(boot.proxy ? [proxyHook(boot.proxy)] : []),
+          ...setUpParts(joiner, boot),
+          ...scriptParts(options.scripts),
+          ...(joiner === 'self' ? [bootstrapPart(boot, flags)] : []),
+        ],
         joiner !== 'self' || boot.isManaged === true,
       ),
   };

@@ -2,13 +2,21 @@
 import { type Checks, refuseUnknownKeys, show } from '../core/checks';
 import { type DataMap, clashes, isMap, merge, nonEmpty, valueAt, withValueAt } from '../core/data';
 import { yaml } from '../core/encode';
+import { matches, not } from '../core/logic';
 import { type Reader, listOf, rawData, refined, struct, text } from '../core/readers';
-import { AMAZON_LINUX_VOLUME, amazonLinuxParameter, amiTypeArchitecture, readAmazonLinuxRelease } from './amazon-linux';
+import {
+  AMAZON_LINUX_VOLUME,
+  amazonLinuxParameter,
+  amiTypeArchitecture,
+  readAmazonLinuxRelease,
+  setUpParts,
+} from './amazon-linux';
 import { asciiYaml } from './ascii';
 import type { Boot, Joiner, OsFamily } from './family';
 import { kubeletConfiguration, kubeletFlags, registrationFlags } from './kubelet';
 import { checkKubelet } from './kubelet-rules';
 import type { KubeletSettings } from './kubelet-settings';
+import { RESTART_FOR_PROXY, proxyEnvironment } from './proxy';
 import { readKubeletConfig, readKubeletFlags, sourceOfConfig, sourceOfFlags } from './raw-kubelet';
 import { linuxScripts, mimeArchive, scriptParts, shellPart } from './scripts';
 
@@ -42,6 +50,9 @@ const FLAGS_PATH = 'os.nodeConfig.kubelet.flags';
 
 /** It counts only while no document sets `maxPods`, which EKS's and Karpenter's always do. */
 const MAX_PODS_EXPRESSION = 'kubelet.maxPodsExpression';
+
+/** The releases before v20251007, whose nodeadm ignores `instance.environment`. */
+const WITHOUT_ENVIRONMENT = /^v(202[0-4]|20250|2025100[0-6])/;
 
 /** nodeadm starts the kubelet when cloud-init ends, and again at every boot, when scripts no longer run. */
 const WAIT_IN_WARM_POOL = `#!/bin/bash
@@ -92,15 +103,20 @@ function typedSpec({ kubelet, instanceStoreRaid }: Boot): DataMap {
   };
 }
 
+/** nodeadm takes this for its own calls to EC2, which come before any script, and gives it to every later unit. */
+function proxySpec({ proxy }: Boot): DataMap {
+  return proxy ? { instance: { environment: { default: proxyEnvironment(proxy) } } } : {};
+}
+
 function rawFlags(raw: DataMap | undefined): string[] {
   return (valueAt(raw, 'kubelet.flags') as string[] | undefined) ?? [];
 }
 
 function specFor(joiner: Joiner, boot: Boot, raw: DataMap = {}): DataMap {
   if (joiner === 'karpenter') {
-    return raw;
+    return merge(proxySpec(boot), raw);
   }
-  const stated = merge(typedSpec(boot), raw);
+  const stated = merge(typedSpec(boot), proxySpec(boot), raw);
   const withFlags = (ours: string[]): DataMap =>
     ours.length > 0 ? withValueAt(stated, 'kubelet.flags', [...ours, ...rawFlags(raw)]) : stated;
   if (joiner === 'eks') {
@@ -158,6 +174,9 @@ export const amazonLinux2023: Reader<OsFamily> = refined(OPTIONS, (options) => (
     for (const path of clashes(typedSpec(boot), options.nodeConfig ?? {})) {
       checks.refuse(`os.nodeConfig.${path} contradicts the prop kubelet or instanceStoreRaid. Keep one.`);
     }
+    for (const path of clashes(proxySpec(boot), options.nodeConfig ?? {})) {
+      checks.refuse(`os.nodeConfig.${path} contradicts the prop proxy. Keep one.`);
+    }
     checkKubelet(checks, boot.kubelet, [
       readKubeletConfig(checks, CONFIG_PATH, valueAt(options.nodeConfig, 'kubelet.config')),
       readKubeletFlags(checks, FLAGS_PATH, rawFlags(options.nodeConfig).join(' '), boot),
@@ -165,6 +184,13 @@ export const amazonLinux2023: Reader<OsFamily> = refined(OPTIONS, (options) => (
     checks.require(
       boot.kubelet.maxPods === undefined || !valueAt(options.nodeConfig, MAX_PODS_EXPRESSION),
       () => `os.nodeConfig.${MAX_PODS_EXPRESSION} contradicts the prop kubelet.maxPods. Keep one.`,
+    );
+  },
+
+  checkRelease(checks, { proxy }, release) {
+    checks.require(
+      !proxy || !release || not(matches(release, WITHOUT_ENVIRONMENT)),
+      () => `image (${show(release)}) has a nodeadm that takes no proxy. Use v20251007 or later.`,
     );
   },
 
@@ -189,6 +215,8 @@ export const amazonLinux2023: Reader<OsFamily> = refined(OPTIONS, (options) => (
     return mimeArchive(
       [
         ...(nodeConfig ? [{ contentType: 'application/node.eks.aws', body: nodeConfig }] : []),
+        ...(boot.proxy ? [shellPart(`#!/bin/bash\n${RESTART_FOR_PROXY}`)] : []),
+        ...setUpParts(joiner, boot),
         ...scriptParts(options.scripts),
         ...(boot.usesWarmPool ? [shellPart(WAIT_IN_WARM_POOL)] : []),
       ],

@@ -3,7 +3,10 @@ import { type Checks, show } from '../core/checks';
 import { equal, replaced } from '../core/logic';
 import { text } from '../core/readers';
 import { known } from '../core/tokens';
-import type { Hardware, OsFamily } from './family';
+import type { Boot, Hardware, Joiner, OsFamily } from './family';
+import { mirrorsScript } from './registry-mirrors';
+import type { Part } from './scripts';
+import { sshKeyParts } from './ssh-key';
 
 export const AMAZON_LINUX_VOLUME: OsFamily['dataVolume'] = {
   deviceName: '/dev/xvda',
@@ -32,6 +35,11 @@ export function readAmazonLinuxRelease(checks: Checks, input: string, version: s
 export function amazonLinuxParameter(version: string, folder: string, releasePrefix: string, release?: string): string {
   const name = release ? `${releasePrefix}-${version}-${release}` : 'recommended';
   return `/aws/service/eks/optimized-ami/${version}/${folder}/${name}/image_id`;
+}
+
+/** What our props have scripts do. These come before the user's, whose failure then locks nobody out. */
+export function setUpParts(joiner: Joiner, boot: Boot): Part[] {
+  return [...sshKeyParts(joiner, boot), ...(boot.registryMirrors ? [mirrorsScript(boot.registryMirrors)] : [])];
 }
 
 /** The architecture as EKS's AMI types spell it. */

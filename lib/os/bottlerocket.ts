@@ -8,9 +8,12 @@ import { valueAndEffect } from '../kubernetes/taints';
 import { amiTypeArchitecture } from './amazon-linux';
 import { propLostWithKarpenter } from './bottlerocket-karpenter';
 import { checkBottlerocketKubelet, checkPidReservations, podsWithinMemory, rawSource } from './bottlerocket-kubelet';
-import type { Boot, OsFamily } from './family';
+import type { Boot, Joiner, OsFamily } from './family';
 import { bottlerocketKubeletSettings, clusterDnsOf } from './kubelet';
+import { checkBottlerocketProxy } from './proxy';
 import { checkName } from './raw-kubelet';
+import { bottlerocketMirrors } from './registry-mirrors';
+import { adminContainer } from './ssh-key';
 
 /** Options of Bottlerocket. */
 export interface BottlerocketOptions {
@@ -110,9 +113,38 @@ function typedSettings({ kubelet, instanceStoreRaid, usesWarmPool }: Boot): Data
   };
 }
 
+/** By prop, the settings that are ours to write whoever joins the node. */
+function accessSettings(joiner: Joiner, boot: Boot): Record<string, DataMap | undefined> {
+  const { proxy, registryMirrors, sshKey } = boot;
+  return {
+    proxy: proxy && { network: { 'https-proxy': proxy.url, 'no-proxy': proxy.noProxy } },
+    registryMirrors: registryMirrors && { 'container-registry': bottlerocketMirrors(registryMirrors) },
+    sshKeyName: sshKey && { 'host-containers': adminContainer(joiner, boot) },
+  };
+}
+
+function checkAccess(checks: Checks, boot: Boot, settings: DataMap): void {
+  const needed = {
+    ...accessSettings('self', boot),
+    // The admin container takes its keys from its user data, in place of the key pair's.
+    sshKeyName: boot.sshKey && { 'host-containers': { admin: { enabled: true, 'user-data': null } } },
+    systemsManager: boot.usesSystemsManager ? { 'host-containers': { control: { enabled: true } } } : undefined,
+  };
+  for (const [prop, ours] of Object.entries(needed)) {
+    for (const path of clashes(ours ?? {}, settings)) {
+      checks.refuse(`os.settings.${path} contradicts the prop ${prop}. Keep one.`);
+    }
+  }
+  if (boot.proxy) {
+    checkBottlerocketProxy(checks, boot.proxy);
+  }
+}
+
 function joinSettings(boot: Boot): DataMap {
   const taints = new Map<string, string[]>();
-  boot.taints.forEach((taint) => taints.set(taint.key, [...(taints.get(taint.key) ?? []), valueAndEffect(taint)]));
+  for (const taint of [...boot.taints, ...boot.startupTaints]) {
+    taints.set(taint.key, [...(taints.get(taint.key) ?? []), valueAndEffect(taint)]);
+  }
   return {
     kubernetes: {
       'cluster-name': boot.cluster.name,
@@ -177,6 +209,7 @@ export const bottlerocket: Reader<OsFamily> = refined(OPTIONS, ({ settings = {},
       checkName(checks, `os.settings key (${show(key)})`, key, words(SECTIONS), 'the nodes would not boot');
     }
     checkBottlerocketKubelet(checks, boot, settings);
+    checkAccess(checks, boot, settings);
     for (const path of clashes(typedSettings(boot), settings)) {
       checks.refuse(`os.settings.${path} contradicts the prop kubelet, instanceStoreRaid or warmPool. Keep one.`);
     }
@@ -197,6 +230,7 @@ export const bottlerocket: Reader<OsFamily> = refined(OPTIONS, ({ settings = {},
     const all = merge(
       joiner === 'self' ? joinSettings(boot) : {},
       joiner === 'karpenter' ? {} : typedSettings(boot),
+      ...Object.values(accessSettings(joiner, boot)),
       settings,
     );
     return nonEmpty(all) && toml({ settings: all });

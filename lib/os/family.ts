@@ -5,6 +5,7 @@ import type { StringMap } from '../kubernetes/metadata';
 import type { Taint } from '../kubernetes/taints';
 import type { KubeletSource } from './kubelet-rules';
 import type { KubeletSettings } from './kubelet-settings';
+import type { NodeProxy } from './proxy';
 
 export interface Hardware {
   readonly architecture: 'x86_64' | 'arm64';
@@ -28,7 +29,9 @@ export interface Boot {
   readonly cluster: ClusterDetails;
   readonly isIpv6: Condition;
   readonly labels: StringMap;
+  /** Those that stay. */
   readonly taints: readonly Taint[];
+  readonly startupTaints: readonly Taint[];
   readonly kubelet: KubeletSettings;
   /** Ours, so it gives way to any setting of the user's. */
   readonly defaultMaxPods?: number;
@@ -36,6 +39,10 @@ export interface Boot {
   readonly usesEfa: boolean;
   readonly usesWarmPool: boolean;
   readonly hasCustomImage: boolean;
+  readonly proxy?: NodeProxy;
+  readonly registryMirrors?: StringMap;
+  readonly sshKey?: { readonly name: string; publicKey(): string };
+  readonly usesSystemsManager: boolean;
   /** Whether EKS gets the user data first, whoever joins the node. */
   readonly isManaged?: boolean;
 }

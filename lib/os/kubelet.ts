@@ -135,10 +135,10 @@ export function kubeletFlags(settings: KubeletSettings): string[] {
 }
 
 /** The flags that register a node with its labels and taints. */
-export function registrationFlags({ labels, taints }: Boot): string[] {
+export function registrationFlags({ labels, taints, startupTaints }: Boot): string[] {
   const flags = {
     'node-labels': Object.entries(labels).map(([key, value]) => `${key}=${value}`),
-    'register-with-taints': taints.map((taint) => `${taint.key}=${valueAndEffect(taint)}`),
+    'register-with-taints': [...taints, ...startupTaints].map((taint) => `${taint.key}=${valueAndEffect(taint)}`),
   };
   return Object.entries(flags).flatMap(([name, items]) => (items.length > 0 ? [`--${name}=${items.join(',')}`] : []));
 }

@@ -61,6 +61,11 @@ export function shellPart(body: string): Part {
   return { contentType: 'text/x-shellscript', body };
 }
 
+/** A script that runs at every boot, before all other parts. */
+export function hookPart(body: string): Part {
+  return { contentType: HOOK_TYPE, body };
+}
+
 /**
  * `plain` if the script is ASCII, which is all that cloud-init and Windows PowerShell read unharmed.
  * Terraform decides for the tokens in it. A line break or a `<` in one could end the script, so those are encoded too.

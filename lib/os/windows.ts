@@ -138,6 +138,14 @@ export const windows: Reader<OsFamily> = refined(
       })) {
         checks.require(!isUsed, () => `${prop} cannot be used on ${this.name}. Remove it, or use Linux.`);
       }
+      // AWS documents neither containerd's configuration on these images nor the services that its bootstrap makes.
+      for (const prop of ['proxy', 'registryMirrors'] as const) {
+        checks.require(
+          !boot[prop],
+          () =>
+            `${prop} cannot be used on ${this.name}, whose bootstrap has no such setting. Remove it, and set it up in os.scripts or in an image of your own.`,
+        );
+      }
       list.forEach((script, index) =>
         checks.require(
           !POWERSHELL_TAG.test(script),
@@ -147,7 +155,10 @@ export const windows: Reader<OsFamily> = refined(
       );
     },
 
-    propLostWith: (joiner, { kubelet }) => (joiner === 'eks' && nonEmpty(kubelet) ? 'kubelet' : undefined),
+    propLostWith(joiner, { kubelet, sshKey }) {
+      // Here a key pair decrypts the administrator's password, for which EC2 must know it at launch.
+      return joiner === 'karpenter' ? sshKey && 'sshKeyName' : nonEmpty(kubelet) && 'kubelet';
+    },
 
     userData(joiner, boot) {
       const lines = [...list.map(statementsFor), ...(joiner === 'self' ? [bootstrapCommand(boot)] : [])].join('\n');

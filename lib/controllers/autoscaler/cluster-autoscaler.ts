@@ -13,6 +13,7 @@ import type { IRole } from '../../iam/role';
 import { isAtLeast, isOlderRelease, minorOf } from '../../kubernetes/version';
 import { ownershipTagKey } from '../../nodes/autoscaler-tags';
 import { type ClusterAutoscalerProps, PROPS } from './props';
+import { whyNodesWouldSeemUnready } from './startup-taints';
 import { CHART, IMAGE_TAGS, OLDEST_CHARTS, READ_ACTIONS, VALUES, WRITE_ACTIONS } from './upstream';
 import { RELEASE_NAME, TOLERATIONS, ourValues, secretsOf, usersValues } from './values';
 
@@ -54,6 +55,7 @@ export class ClusterAutoscaler extends Component {
       secrets: secretsOf(options),
     }).element;
     validate(this, () => whyItWouldFight(context));
+    validate(this, () => whyNodesWouldSeemUnready(context.state));
   }
 }
 

@@ -21,6 +21,7 @@ import { strategyFor } from '../../kubernetes/rollout';
 import { CRITICAL_ADDONS } from '../../kubernetes/taints';
 import { argumentValues, extraArguments } from './arguments';
 import type { ClusterAutoscalerProps } from './props';
+import { startupTaintArguments } from './startup-taints';
 
 export const RELEASE_NAME = 'cluster-autoscaler';
 export const TOLERATIONS = [CRITICAL_ADDONS];
@@ -86,13 +87,14 @@ export function secretsOf({ sensitiveValues }: ClusterAutoscalerProps): DataMap 
 }
 
 /** The values that must agree with the cluster, and our defaults. */
-export function ourValues({ aws, facts }: ClusterContext, tag: string, users: DataMap): DataMap {
+export function ourValues({ aws, facts, state }: ClusterContext, tag: string, users: DataMap): DataMap {
   return {
     fullnameOverride: RELEASE_NAME,
     cloudProvider: 'aws',
     awsRegion: aws.region,
     autoDiscovery: { clusterName: facts.name },
     image: { tag },
+    extraArgs: startupTaintArguments(state),
     // Left to the chart, `podLabels` would enter the selector, which can never change.
     deployment: { selector: { 'app.kubernetes.io/instance': RELEASE_NAME } },
     nodeSelector: { 'kubernetes.io/os': 'linux' },

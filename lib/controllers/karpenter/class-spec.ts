@@ -227,12 +227,13 @@ export function classSpec(dialect: Dialect): Reader<DataMap> {
 const REPLACED_PROPS: Record<string, string> = {
   amiSelectorTerms: 'image imageRevision',
   subnetSelectorTerms: 'subnetIds',
-  securityGroupSelectorTerms: 'securityGroupIds',
+  securityGroupSelectorTerms: 'securityGroupIds sshFrom',
   capacityReservationSelectorTerms: 'capacityReservation',
   placementGroupSelector: 'placementGroup',
   blockDeviceMappings: 'diskSizeGiB disk extraVolumes',
   networkInterfaces: 'efaInterfaces',
   amiFamily: 'kubelet instanceStoreRaid',
+  userData: 'sshKeyName proxy registryMirrors',
 };
 
 export function refuseReplacedProps(checks: Checks, path: string, raw: DataMap, props: object): void {
