@@ -5,7 +5,7 @@ import type { VpcSecurityGroupIngressRule } from '@cdktf/provider-aws/lib/vpc-se
 import { Construct } from 'constructs';
 import type { ClusterContext } from '../context/context';
 import type { Tags } from '../core/aws';
-import { ipv4Cidr } from '../core/aws-readers';
+import { cidr } from '../core/aws-readers';
 import { type Checks, show } from '../core/checks';
 import { hcl, resolved } from '../core/expression';
 import { matches, onlyIf } from '../core/logic';
@@ -56,7 +56,7 @@ const source = refined(
     if (/^(0\.0\.0\.0|::)\/0$/.test(value)) {
       checks.warn(`${path} (${show(value)}) lets in every address that can reach the nodes. Narrow it.`);
     }
-    return !isToken(value) && SOURCES.cidrIpv4.test(value) ? ipv4Cidr(value, path, checks) : value;
+    return !isToken(value) && value.includes('/') ? cidr(value, path, checks) : value;
   },
 );
 
@@ -108,7 +108,7 @@ export function openSsh(
       childId('From', key),
       'aws_vpc_security_group_ingress_rule',
       { securityGroupId: id, ipProtocol: 'tcp', fromPort: port, toPort: port, ...Object.fromEntries(from), tags },
-      // The old rule goes first: the same source may come back under another key.
+      // The old rule goes first, since the same source may come back under another key.
       { createBeforeDestroy: undefined },
     );
   }
