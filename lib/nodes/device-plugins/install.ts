@@ -1,6 +1,7 @@
 // One release in each stack holds the device plugins that the stack's capacity needs.
 import { Construct } from 'constructs';
 import type { ClusterContext } from '../../context/context';
+import { hasWayToPublicImages } from '../../context/public-images';
 import { warnAtPlan } from '../../core/blocks';
 import { Checks, validate } from '../../core/checks';
 import { type DataMap, sortedBy } from '../../core/data';
@@ -82,7 +83,9 @@ class DevicePlugins extends Construct {
     }
     this.requests.push(request);
     validate(construct, () => {
-      const warnings = this.isOurs(device) ? [request.select().warning, closedNetworkWarning(request)] : [];
+      const warnings = this.isOurs(device)
+        ? [request.select().warning, closedNetworkWarning(this.context, request)]
+        : [];
       warnings.forEach((warning) => warning && new Checks(construct).warnOnce(warning));
       return false;
     });
@@ -126,10 +129,13 @@ class DevicePlugins extends Construct {
   }
 }
 
-function closedNetworkWarning({ device, subnetIds = [] }: PluginRequest): string | undefined {
+function closedNetworkWarning(
+  { state }: ClusterContext,
+  { device, subnetIds = [] }: PluginRequest,
+): string | undefined {
   const plugin = PLUGINS[device];
   const isClosed = plugin.publicRegistry && knownSubnets(subnetIds).some(({ reach }) => reach !== 'internet');
-  return isClosed ? outOfReach(plugin, "The nodes' subnets have no way to") : undefined;
+  return isClosed && !hasWayToPublicImages(state) ? outOfReach(plugin, "The nodes' subnets have no way to") : undefined;
 }
 
 function outOfReach({ title, publicRegistry, image, resource, chart }: Plugin, start: string): string {
