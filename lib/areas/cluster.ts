@@ -1,1 +1,1 @@
-export {};
+export type { KubeconfigOptions, KubernetesProviderSettings } from '../context/client-settings';

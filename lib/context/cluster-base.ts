@@ -9,6 +9,8 @@ import { originOf } from '../core/origin';
 import { objectThat, required } from '../core/readers';
 import { knownByCluster } from '../core/renames';
 import { type Dependency, createData } from '../core/resource';
+import type { KubeconfigOptions, KubernetesProviderSettings } from './client-settings';
+import { kubeconfigFor, kubernetesProviderSettings, providersKubeconfig } from './clients';
 import type { ICluster } from './cluster';
 import type { ClusterContext } from './context';
 
@@ -69,6 +71,18 @@ export abstract class ClusterBase extends Component implements ICluster {
 
   public get helmProvider(): HelmProvider {
     return this._context.helmProvider;
+  }
+
+  public get kubeconfig(): string {
+    return providersKubeconfig(this._context);
+  }
+
+  public kubeconfigFor(options: KubeconfigOptions = {}): string {
+    return kubeconfigFor(this._context, options);
+  }
+
+  public kubernetesProviderSettings(scope: Construct): KubernetesProviderSettings {
+    return kubernetesProviderSettings(contextIn(this, scope));
   }
 
   public helmProviderIn(scope: Construct): HelmProvider {

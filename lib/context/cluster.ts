@@ -1,6 +1,7 @@
 import type { HelmProvider } from '@cdktf/provider-helm/lib/provider';
 import type { ITerraformDependable } from 'cdktf';
 import type { Construct, IConstruct } from 'constructs';
+import type { KubeconfigOptions, KubernetesProviderSettings } from './client-settings';
 
 /** An EKS cluster, made here or elsewhere. In a `dependsOn` list it means "ready for workloads". */
 export interface ICluster extends IConstruct, ITerraformDependable {
@@ -42,6 +43,15 @@ export interface ICluster extends IConstruct, ITerraformDependable {
 
   /** The Helm provider for this cluster, in the cluster's stack. */
   readonly helmProvider: HelmProvider;
+
+  /** A kubeconfig that signs in as the AWS provider does, by its profile and role. It never holds the provider's keys. */
+  readonly kubeconfig: string;
+
+  /** A kubeconfig that signs in as whoever uses it, or with the stated profile or role. */
+  kubeconfigFor(options?: KubeconfigOptions): string;
+
+  /** The settings for a Kubernetes provider of your own in the scope's stack. It signs in as Helm's does. */
+  kubernetesProviderSettings(scope: Construct): KubernetesProviderSettings;
 
   /** The Helm provider for this cluster in another stack. */
   helmProviderIn(scope: Construct): HelmProvider;
