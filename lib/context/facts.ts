@@ -2,6 +2,20 @@ import type { HelmProvider } from '@cdktf/provider-helm/lib/provider';
 import type { Condition } from '../core/expression';
 import type { Resource } from '../core/resource';
 
+/** The settings of the VPC CNI that decide on pods' addresses, however they were stated. */
+export interface CniFacts {
+  readonly hasCustomNetworking: boolean;
+  /** Absent if the ENIConfigs of custom networking are not ours. */
+  readonly podSubnetIds?: string[];
+  readonly hasPodSecurityGroups: boolean;
+  /** Also true where only Terraform knows. */
+  readonly mayHavePodSecurityGroups: boolean;
+  /** The most interfaces that the CNI gives a node. */
+  readonly maxInterfaces?: number;
+  /** Whether a node may have more addresses than these settings tell. */
+  readonly isOpen: boolean;
+}
+
 /** What is fixed about a cluster once it is declared. Strings may be tokens. */
 export interface ClusterFacts {
   /** As stated, so policies and tags that hold it are known at plan. */
@@ -16,6 +30,10 @@ export interface ClusterFacts {
   readonly serviceCidr: string;
   readonly ipFamily: string;
   readonly securityGroupId: string;
+  /** What nodes get in place of `securityGroupId`. */
+  readonly nodeSecurityGroupId?: string;
+  /** Whether the plan looks for nodes made elsewhere, which ours may be unable to reach. */
+  readonly looksForOtherNodes?: boolean;
   readonly subnetIds: string[];
   readonly vpcId?: string;
 
@@ -24,6 +42,8 @@ export interface ClusterFacts {
   readonly hasAutoMode: Condition;
   readonly hasHybridNodes?: boolean;
   readonly hasPrefixDelegation: boolean;
+  /** Absent if the cluster does not bring the VPC CNI. Of an existing cluster, what its props state. */
+  readonly cni?: CniFacts;
   readonly hasPodIdentityAgent: boolean;
   readonly installsDevicePlugins: boolean;
   readonly nodesNeedCniPolicy: boolean;

@@ -9,7 +9,7 @@ import { knownByName, knownByTraits } from '../core/renames';
 import { knownSubnets } from '../core/subnets';
 import type { ICluster } from './cluster';
 import { ComputeRegistry } from './compute';
-import type { ClusterFacts } from './facts';
+import type { ClusterFacts, CniFacts } from './facts';
 
 /** How one service account gets its credentials. Asked at synth. */
 export interface CredentialsDemand {
@@ -24,6 +24,8 @@ export class ClusterState {
   public readonly isIsolated: boolean;
   public readonly compute: ComputeRegistry;
   public readonly credentials: CredentialsDemand[] = [];
+  /** As `facts.cni`, but also after an `Addon` of the CNI, which may be declared last. Ask it at synth. */
+  public cni?: CniFacts;
 
   /** `aws` is that of the cluster's own stack. */
   public constructor(
@@ -36,6 +38,7 @@ export class ClusterState {
     knownByName(construct, `cluster ${aws.settings.provider?.alias ?? ''} ${resolved(construct, facts.name)}`);
     this.isIpv6 = equal(facts.ipFamily, 'ipv6');
     this.isIsolated = subnets.length > 0 && subnets.every(({ reach }) => reach !== 'internet');
+    this.cni = facts.cni;
     this.compute = new ComputeRegistry(aws.stack);
   }
 
