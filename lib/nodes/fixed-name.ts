@@ -6,7 +6,7 @@ import { createData } from '../core/resource';
 import { holdsToken } from '../core/tokens';
 import type { IRole } from '../iam/role';
 import type { GroupInternals, GroupSpec } from './group-spec';
-import { ANOTHER_GROUP } from './kept-settings';
+import { ANOTHER_GROUP, keepSetting } from './kept-settings';
 import { liveGroups } from './live-groups';
 
 function message({ name }: GroupSpec, prop: string, was: Expression, now: unknown): string {
@@ -22,10 +22,14 @@ export function refuseReplacement({ spec, resource }: GroupInternals, role: IRol
   const live = hcl`[for group in ${liveGroups(spec.context, 'managed').of(spec)} : group if group.status != "CREATE_FAILED"]`;
   // The provider leaves what is not stated to the apply.
   const settings: Record<string, [read: string, planned?: string] | undefined> = {
-    instanceTypes: spec.node.capacityReservation?.capacityBlock ? undefined : ['join(", ", group.instance_types)'],
+    instanceTypes:
+      spec.node.capacityReservation?.capacityBlock || spec.ownTemplate?.hasInstanceType
+        ? undefined
+        : ['join(", ", group.instance_types)'],
     capacityType: ['group.capacity_type'],
     subnetIds: ['join(", ", sort(group.subnet_ids))'],
     role: ['group.node_role_arn'],
+    'launchTemplate.id': spec.ownTemplate && ['join("", group.launch_template[*].id)'],
     'The image type of os, image and instanceTypes': ['group.ami_type', eksJoins ? undefined : '"CUSTOM"'],
   };
   for (const [prop, setting] of Object.entries(settings)) {
@@ -39,6 +43,15 @@ export function refuseReplacement({ spec, resource }: GroupInternals, role: IRol
     }
   }
   const { subnetIds } = spec.node;
+  // The id of a new template of ours is not known at plan, so a return to one is told by a record.
+  const { ownTemplate } = spec;
+  keepSetting(spec.construct, {
+    prop: 'launchTemplate',
+    of: spec.name,
+    value: ownTemplate ? `your own, ${ownTemplate.hasInstanceType ? 'with' : 'without'} a type` : '',
+    consequence: `with a fixed name all of the group's nodes would go first. ${ANOTHER_GROUP}`,
+  });
+  refuseUnknown(spec, 'launchTemplate', live, ownTemplate?.id ?? '');
   refuseUnknown(spec, 'role', live, role.arn);
   refuseUnknown(spec, 'subnetIds', live, subnetIds);
   refuseUnknown(spec, 'instanceTypes', live, spec.instanceTypes);

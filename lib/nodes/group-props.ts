@@ -1,17 +1,50 @@
 import type { ICluster } from '../context/cluster';
 import { clusterProp } from '../context/cluster-base';
 import { COMPONENT_FIELDS, type ComponentProps } from '../core/component';
-import { type Fields, choice, flag, integer, literal, required, stringList, text } from '../core/readers';
+import { type Fields, choice, flag, integer, literal, required, stringList, struct, text } from '../core/readers';
+import { type InstanceRequirements, instanceRequirements } from './instance-requirements';
+import { INSTANCE_SETTING_FIELDS, type InstanceSettings } from './instance-settings';
 import { instanceType } from './instance-types';
 import { NODE_FIELDS, type NodeOptions } from './node-options';
+import { type LaunchTemplateReference, launchTemplateReference } from './own-template-props';
+
+/** How long Terraform waits for a group. */
+export interface GroupTimeouts {
+  /**
+   * For its first nodes.
+   * @default - 60 for a managed group, and 10 for a self-managed one
+   */
+  readonly createMinutes?: number;
+
+  /**
+   * For an update.
+   * @default - for a managed group, as long as its slowest roll could take; 10 for a self-managed one
+   */
+  readonly updateMinutes?: number;
+
+  /**
+   * For its deletion.
+   * @default - 60 for a managed group, and 10 for a self-managed one
+   */
+  readonly deleteMinutes?: number;
+}
 
 /** Props that managed and self-managed groups share. */
-export interface NodeGroupProps extends NodeOptions, ComponentProps {
+export interface NodeGroupProps extends NodeOptions, InstanceSettings, ComponentProps {
   /** The cluster that the nodes join. */
   readonly cluster: ICluster;
 
-  /** Instance types of one architecture and accelerator, in order of preference. They choose the image. */
-  readonly instanceTypes: string[];
+  /**
+   * Instance types of one architecture and accelerator, in order of preference. They choose the image.
+   * @default - state `instanceRequirements`
+   */
+  readonly instanceTypes?: string[];
+
+  /**
+   * What the types must have, in place of a list. The first plan chooses them, and they are held until this changes.
+   * @default - state `instanceTypes`
+   */
+  readonly instanceRequirements?: InstanceRequirements;
 
   /** The fewest nodes. */
   readonly minSize: number;
@@ -66,15 +99,30 @@ export interface NodeGroupProps extends NodeOptions, ComponentProps {
    * @default true
    */
   readonly createKeyGrant?: boolean;
+
+  /**
+   * Your own launch template. The props that ours would carry, such as `diskSizeGiB`, are then refused.
+   * @default - one is made from the props
+   */
+  readonly launchTemplate?: LaunchTemplateReference;
+
+  /**
+   * How long Terraform waits for the group.
+   * @default - as in `GroupTimeouts`
+   */
+  readonly timeouts?: GroupTimeouts;
 }
 
 export const groupSize = integer(0, 100_000);
+
+const minutes = integer(1, 10_080);
 
 export function groupFields(mostInstanceTypes: number): Fields<NodeGroupProps> {
   return {
     ...COMPONENT_FIELDS,
     cluster: clusterProp,
-    instanceTypes: required(stringList(instanceType, { min: 1, max: mostInstanceTypes })),
+    instanceTypes: stringList(instanceType, { min: 1, max: mostInstanceTypes }),
+    instanceRequirements,
     minSize: required(groupSize),
     maxSize: required(integer(1, 100_000)),
     initialSize: groupSize,
@@ -91,6 +139,9 @@ export function groupFields(mostInstanceTypes: number): Fields<NodeGroupProps> {
     maxUnavailablePercentage: integer(1, 100),
     nodeRepair: flag,
     createKeyGrant: flag,
+    launchTemplate: launchTemplateReference,
+    timeouts: struct<GroupTimeouts>({ createMinutes: minutes, updateMinutes: minutes, deleteMinutes: minutes }),
+    ...INSTANCE_SETTING_FIELDS,
     ...NODE_FIELDS,
   };
 }

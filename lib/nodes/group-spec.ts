@@ -2,6 +2,7 @@ import { contextOf } from '../context/cluster-base';
 import { type Pod, fitsNodes } from '../context/compute';
 import type { ClusterContext } from '../context/context';
 import type { Room } from '../context/footprints';
+import type { Tags } from '../core/aws';
 import { type Checks, show } from '../core/checks';
 import { hcl } from '../core/expression';
 import { and, atMost, equal, lengthOf, not, or } from '../core/logic';
@@ -9,16 +10,23 @@ import { derivedPrefix } from '../core/names';
 import { knownByTraits } from '../core/renames';
 import type { Dependency } from '../core/resource';
 import { isToken, known } from '../core/tokens';
+import type { Hardware } from '../os/family';
 import { allocatableOf } from './allocatable';
+import { resourceTags } from './autoscaler-tags';
 import type { GroupInternals, GroupSizes, GroupSpec } from './group';
 import type { NodeGroupProps } from './group-props';
+import { passOnTags } from './group-tags';
 import { variantFor } from './image-lookup';
+import type { InstanceFacts } from './instance-facts';
+import { DISK_NEED, chooseTypes, typesMeeting } from './instance-requirements';
+import { ENCLAVE_NEED, checkInstanceSettings } from './instance-settings';
 import { areAllEbsOnly, areAllNitro, commonHardware, maxPodsWithPrefixes } from './instance-types';
 import { ANOTHER_GROUP, keepSetting, recordSettingsAfter } from './kept-settings';
 import { createKeyGrants } from './key-grants';
 import { type NodeSpec, checkSingleZone, resolveNodeSpec } from './node-spec';
 import { checkOfferings } from './offerings';
-import { SPOT_NEED, checkDiskReservation, requireOfEvery, typeNeeds } from './type-needs';
+import { checkOwnTemplate } from './own-template';
+import { SPOT_NEED, type TypeNeed, checkDiskReservation, requireOfEvery, typeNeeds } from './type-needs';
 
 export type { GroupInternals, GroupSpec };
 
@@ -28,17 +36,30 @@ const LONGEST_NAME_PREFIX = 37;
 /** By this label cluster-autoscaler knows to wait for a new node's GPUs instead of adding more nodes. */
 const GPU_LABELS = { 'k8s.amazonaws.com/accelerator': 'nvidia' };
 
-export function resolveGroupSpec(checks: Checks, props: NodeGroupProps, usesWarmPool = false): GroupSpec {
-  const { instanceTypes, name } = props;
+export function resolveGroupSpec(
+  checks: Checks,
+  kind: GroupInternals['kind'],
+  props: NodeGroupProps,
+  usesWarmPool = false,
+): GroupSpec {
+  const { name, instanceRequirements, launchTemplate: ownTemplate } = props;
   const context = contextOf(props.cluster, checks.scope);
   const sizes = resolveSizes(checks, props);
-  const hardware = commonHardware(checks, instanceTypes, props);
+  const { hardware, types, met } = resolveHardware(checks, props);
+  const canLabel = kind === 'managed' || !ownTemplate;
   const node = resolveNodeSpec(checks, context, props, {
-    labels: hardware.accelerator === 'nvidia' ? GPU_LABELS : {},
-    maxPodsWithPrefixes: () => maxPodsWithPrefixes(instanceTypes),
+    labels: hardware.accelerator === 'nvidia' && canLabel ? GPU_LABELS : {},
+    maxPodsWithPrefixes: () => maxPodsWithPrefixes(types),
     usesWarmPool,
   });
-  checkInstances(checks, context, props, node);
+  if (ownTemplate) {
+    checkOwnTemplate(checks, kind, props, node);
+  }
+  const needs = needsOf(context, props, node);
+  const typeChoice = met && chooseTypes(checks, met, needs, [instanceRequirements, hardware]);
+  const instanceTypes = typeChoice?.types.map((type) => type.name) ?? types;
+  needs.forEach((need) => requireOfEvery(checks, need, instanceTypes));
+  checkInstances(checks, props, instanceTypes, node);
   if (props.maxUnavailable !== undefined && props.maxUnavailablePercentage !== undefined) {
     checks.refuse(
       `maxUnavailable (${props.maxUnavailable}) and maxUnavailablePercentage (${props.maxUnavailablePercentage}) both limit an update. Keep one.`,
@@ -63,10 +84,14 @@ export function resolveGroupSpec(checks: Checks, props: NodeGroupProps, usesWarm
   return {
     construct: checks.scope,
     context,
-    node,
+    // The user's template may hold any settings, as their own image may.
+    node: ownTemplate ? { ...node, boot: { ...node.boot, hasCustomImage: true } } : node,
     instanceTypes,
+    typeChoice,
+    settings: props,
+    ownTemplate,
     hardware,
-    variant: variantFor(checks, node, hardware),
+    variant: (ownTemplate?.hasImage ?? !canLabel) ? undefined : variantFor(checks, node, hardware),
     sizes,
     isSpot: props.capacityType === 'spot',
     createsKeyGrants: props.createKeyGrant ?? true,
@@ -89,7 +114,7 @@ export function enrolGroup(checks: Checks, group: GroupInternals, after: Depende
     checks.scope,
     `${kind} group`,
     spec.name,
-    spec.instanceTypes,
+    spec.typeChoice?.question ?? spec.instanceTypes,
     spec.isSpot,
     node.boot.labels,
     node.boot.taints,
@@ -105,7 +130,10 @@ export function enrolGroup(checks: Checks, group: GroupInternals, after: Depende
   if (spec.createsKeyGrants) {
     resource.dependOn(...createKeyGrants(spec, after));
   }
-  checkOfferings(group);
+  if (!spec.typeChoice) {
+    checkOfferings(group);
+  }
+  passOnTags(group);
   const admits = (pod: Pod): boolean => !isWindows && fitsNodes(pod, labels, node.boot.taints);
   const start = known(sizes.start) ?? Infinity;
   let allocatable: Room | undefined;
@@ -125,22 +153,63 @@ export function enrolGroup(checks: Checks, group: GroupInternals, after: Depende
   });
 }
 
+/** What cluster-autoscaler is told of a node's resources. The disk in the user's template is not ours to know. */
+export function resourceHints(spec: GroupSpec): Tags {
+  const hints = resourceTags(spec);
+  const { cpuOptions } = spec.settings;
+  const cpus = cpuOptions && { [resourceTagKey('cpu')]: `${cpuOptions.coreCount * cpuOptions.threadsPerCore}` };
+  if (spec.ownTemplate) {
+    delete hints[resourceTagKey('ephemeral-storage')];
+  }
+  return { ...hints, ...cpus };
+}
+
+function resourceTagKey(name: string): string {
+  return `k8s.io/cluster-autoscaler/node-template/resources/${name}`;
+}
+
 /** The first instance type, for a group that is known to have one only. */
 export function singleInstanceType({ instanceTypes }: GroupSpec): string {
   return isToken(instanceTypes) ? hcl`one(${instanceTypes})`.text : instanceTypes[0];
 }
 
-/** Refuses instance types and ways of buying them that cannot serve the nodes' options. */
-function checkInstances(
+/** The hardware, and the stated types or those that meet the requirements. Throws if there are none. */
+function resolveHardware(
   checks: Checks,
-  context: ClusterContext,
-  { instanceTypes, capacityType }: NodeGroupProps,
-  node: NodeSpec,
-): void {
-  const { boot, capacityReservation } = node;
-  for (const need of [...typeNeeds(context, node), ...(capacityType === 'spot' ? [SPOT_NEED] : [])]) {
-    requireOfEvery(checks, need, instanceTypes);
+  props: NodeGroupProps,
+): { hardware: Hardware; types: string[]; met?: InstanceFacts[] } {
+  const { instanceTypes, instanceRequirements } = props;
+  const hardware = commonHardware(checks, instanceTypes ?? [], props);
+  if (instanceTypes && instanceRequirements) {
+    checks.refuse('instanceTypes and instanceRequirements both choose the types. Keep one.');
   }
+  if (instanceTypes) {
+    return { hardware, types: instanceTypes };
+  }
+  if (!instanceRequirements) {
+    // One of them may have been stated, and refused.
+    checks.done();
+    checks.refuse('instanceTypes is required. State it, or instanceRequirements.');
+    throw checks.error();
+  }
+  const met = typesMeeting(checks, instanceRequirements, hardware);
+  return { hardware, types: met.map(({ name }) => name), met };
+}
+
+function needsOf(context: ClusterContext, props: NodeGroupProps, node: NodeSpec): TypeNeed[] {
+  return [
+    ...typeNeeds(context, node),
+    ...(props.capacityType === 'spot' ? [SPOT_NEED] : []),
+    ...(props.enclaves ? [ENCLAVE_NEED] : []),
+    ...(props.instanceStoreRaid && props.instanceRequirements ? [DISK_NEED] : []),
+  ];
+}
+
+/** Refuses instance types and ways of buying them that cannot serve the nodes' options. */
+function checkInstances(checks: Checks, props: NodeGroupProps, instanceTypes: string[], node: NodeSpec): void {
+  const { capacityType } = props;
+  const { boot, capacityReservation } = node;
+  checkInstanceSettings(checks, props, instanceTypes);
   checkDiskReservation(checks, node);
   checks.require(
     or(not(boot.isIpv6), areAllNitro(instanceTypes)),

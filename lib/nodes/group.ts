@@ -5,7 +5,10 @@ import type { Construct } from 'constructs';
 import type { ClusterContext } from '../context/context';
 import type { Resource } from '../core/resource';
 import type { Hardware, ImageVariant } from '../os/family';
+import type { TypeChoice } from './instance-requirements';
+import type { InstanceSettings } from './instance-settings';
 import type { NodeSpec } from './node-spec';
+import type { LaunchTemplateReference } from './own-template-props';
 
 export interface GroupSizes {
   readonly min: number;
@@ -21,7 +24,11 @@ export interface GroupSpec {
   readonly construct: Construct;
   readonly context: ClusterContext;
   readonly node: NodeSpec;
+  /** With requirements, every type that could be chosen. */
   readonly instanceTypes: string[];
+  readonly typeChoice?: TypeChoice;
+  readonly settings: InstanceSettings;
+  readonly ownTemplate?: LaunchTemplateReference;
   readonly hardware: Hardware;
   /** Absent for an image of the user's. */
   readonly variant?: ImageVariant;
@@ -33,6 +40,15 @@ export interface GroupSpec {
   readonly namePrefix?: string;
 }
 
+/** The launch template that a group boots. */
+export interface TemplateVersion {
+  readonly id: string;
+  /** A number: an alias would replace no node. */
+  readonly version: string;
+  /** Absent for one of the user's. */
+  readonly resource?: Resource<typeof LaunchTemplate>;
+}
+
 /** What a schedule or another construct may know of a group. */
 export interface GroupInternals {
   readonly kind: 'managed' | 'self-managed';
@@ -40,5 +56,6 @@ export interface GroupInternals {
   readonly resource: Resource;
   /** The same, if the group is a managed one. */
   readonly managed?: Resource<typeof EksNodeGroup>;
-  readonly launchTemplate: Resource<typeof LaunchTemplate>;
+  /** Absent beside one of the user's. */
+  readonly launchTemplate?: Resource<typeof LaunchTemplate>;
 }

@@ -8,10 +8,10 @@ import type { Tags } from '../core/aws';
 import { hcl, source } from '../core/expression';
 import { atMost } from '../core/logic';
 import { derivedName, derivedPrefix } from '../core/names';
-import type { Resource } from '../core/resource';
 import { isToken } from '../core/tokens';
-import type { GroupSpec } from './group';
+import type { GroupSpec, TemplateVersion } from './group';
 import type { ResolvedImage } from './image-lookup';
+import { templateSettings } from './instance-settings';
 import { type NodeSpec, USER_DATA_LIMIT_BYTES } from './node-spec';
 
 export interface TemplateParts {
@@ -27,9 +27,9 @@ export interface TemplateParts {
 /** The launch template of a managed or a self-managed group. */
 export function createLaunchTemplate(
   scope: Construct,
-  { context, node }: GroupSpec,
+  { context, node, settings }: GroupSpec,
   parts: TemplateParts,
-): Resource<typeof LaunchTemplate> {
+): TemplateVersion {
   const { image, userData, instanceType, instanceProfileArn } = parts;
   const { capacityReservation, imageRevision, placementGroup } = node;
   const tags = { Name: derivedName(scope, 63), ...node.tags };
@@ -46,10 +46,12 @@ export function createLaunchTemplate(
       updateDefaultVersion: true,
       imageId: image?.id,
       instanceType,
+      keyName: node.sshKeyName,
       userData: userData && hcl`base64encode(${userData})`.text,
       iamInstanceProfile: instanceProfileArn ? { arn: instanceProfileArn } : undefined,
       blockDeviceMappings: blockDevices(node, image),
       ...network(node),
+      ...templateSettings(settings),
       metadataOptions: {
         httpEndpoint: 'enabled',
         httpTokens: 'required',
@@ -78,7 +80,7 @@ export function createLaunchTemplate(
       `os makes ${bytes} bytes of user data, over EC2's limit of ${USER_DATA_LIMIT_BYTES} (16 KB). Shorten its scripts or settings.`,
     );
   }
-  return template;
+  return { id: template.text('id'), version: template.text('latest_version'), resource: template };
 }
 
 function blockDevices({ volumes }: NodeSpec, image?: ResolvedImage): LaunchTemplateBlockDeviceMappings[] {

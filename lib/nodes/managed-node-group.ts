@@ -6,38 +6,43 @@ import { Checks, show } from '../core/checks';
 import { nonEmpty } from '../core/data';
 import { atMost, equal, not } from '../core/logic';
 import { childId } from '../core/names';
-import { readProps, struct } from '../core/readers';
+import { readProps } from '../core/readers';
 import type { IRole } from '../iam/role';
 import type { Boot } from '../os/family';
-import { checkTagCount, nodeTemplateTags, resourceTags } from './autoscaler-tags';
+import { checkTagCount, nodeTemplateTags } from './autoscaler-tags';
 import { serveDevices } from './device-plugins/groups';
 import { refuseReplacement } from './fixed-name';
-import { type NodeGroupProps, groupFields } from './group-props';
-import { type GroupInternals, type GroupSpec, enrolGroup, resolveGroupSpec, singleInstanceType } from './group-spec';
+import type { TemplateVersion } from './group';
+import {
+  type GroupInternals,
+  type GroupSpec,
+  enrolGroup,
+  resolveGroupSpec,
+  resourceHints,
+  singleInstanceType,
+} from './group-spec';
+import { TAGS_THAT_EKS_ADDS } from './group-tags';
 import { resolveImage } from './image-lookup';
+import { holdTypes } from './instance-requirements';
 import { createLaunchTemplate } from './launch-template';
 import { liveGroups } from './live-groups';
+import { MANAGED_PROPS, MOST_MANAGED_TYPES, type ManagedNodeGroupProps, repairConfig } from './managed-props';
 import { NodeGroup } from './node-group';
-import { userDataOf } from './node-spec';
-import { managedPace, updateTimeout } from './pace';
+import { canEksJoin, userDataOf } from './node-spec';
+import { useOwnTemplate } from './own-template';
+import { managedPace, managedTimeouts } from './pace';
 import { retireAtPace } from './retirement';
 import { fittedToSystem } from './system-fit';
 import { useNodeRole } from './use-node-role';
 import { warnBeforeReleaseGoes } from './windows-image';
 
-/** Props of `ManagedNodeGroup`. */
-export interface ManagedNodeGroupProps extends NodeGroupProps {}
-
-const PROPS = struct<ManagedNodeGroupProps>(groupFields(20));
+export type { ManagedNodeGroupProps };
 
 const EKS_EFFECTS = { NoSchedule: 'NO_SCHEDULE', PreferNoSchedule: 'PREFER_NO_SCHEDULE', NoExecute: 'NO_EXECUTE' };
 const LONGEST_EKS_KEY = 63;
 
 /** How long EKS tries to evict the pods of a node that a smaller size takes away. */
 const EKS_DRAIN_SECONDS = 900;
-
-/** EKS's five on the Auto Scaling group and its instances, and the instances' name. */
-const TAGS_ADDED_BESIDES = 6;
 
 /** Nodes that EKS creates, updates and drains. */
 export class ManagedNodeGroup extends NodeGroup {
@@ -59,18 +64,19 @@ export class ManagedNodeGroup extends NodeGroup {
   public constructor(scope: Construct, id: string, props: ManagedNodeGroupProps) {
     super(scope, id, props);
     const checks = new Checks(this);
-    const options = readProps(checks, PROPS, props);
-    const resolved = resolveGroupSpec(checks, options);
+    const options = readProps(checks, MANAGED_PROPS, props);
+    const resolved = resolveGroupSpec(checks, 'managed', options);
     const spec = { ...resolved, node: fittedToSystem(checks, resolved.node, resolved.instanceTypes) };
-    const { context, node, sizes } = spec;
+    const { context, node, sizes, ownTemplate } = spec;
     // EKS holds the image and joins the nodes, unless that would lose an option: then we do both.
-    const eksJoins = node.image.kind === 'held' && !node.os.propLostWith('eks', node.boot);
+    const eksJoins = ownTemplate ? !ownTemplate.hasImage : canEksJoin(node);
     const userData = userDataOf(
       checks,
       { ...node, boot: { ...node.boot, isManaged: true } },
       eksJoins ? 'eks' : 'self',
     );
     const autoScalingTags = autoScalingGroupTags(checks, spec);
+    const nodeRepairConfig = repairConfig(checks, options);
     checkEksLimits(checks, spec);
     checks.done();
 
@@ -79,11 +85,9 @@ export class ManagedNodeGroup extends NodeGroup {
       kind: 'Managed',
       isWindows: node.os.isWindows,
     });
-    const launchTemplate = createLaunchTemplate(this, spec, {
-      image: eksJoins ? undefined : resolveImage(this, 'Image', context, node, spec.hardware),
-      userData,
-      instanceType: node.capacityReservation?.capacityBlock ? singleInstanceType(spec) : undefined,
-    });
+    const template = ownTemplate
+      ? useOwnTemplate('managed', spec, ownTemplate)
+      : createTemplate(spec, eksJoins, userData);
     const pace = managedPace(options);
     const resource = context.aws.resource<typeof EksNodeGroup>(
       this,
@@ -98,7 +102,8 @@ export class ManagedNodeGroup extends NodeGroup {
         ...purchasing(spec),
         amiType: eksJoins ? spec.variant?.amiType : undefined,
         version: eksJoins ? context.facts.versionOnceUpgraded : undefined,
-        launchTemplate: { id: launchTemplate.text('id'), version: launchTemplate.text('latest_version') },
+        launchTemplate: { id: template.id, version: template.version },
+        forceUpdateVersion: options.forceUpdate,
         scalingConfig: {
           minSize: sizes.min,
           maxSize: sizes.max,
@@ -106,10 +111,10 @@ export class ManagedNodeGroup extends NodeGroup {
         },
         // Defaults are stated, since the provider keeps the last settings of a block that is left out.
         updateConfig: pace.isShare ? { maxUnavailablePercentage: pace.amount } : { maxUnavailable: pace.amount },
-        nodeRepairConfig: { enabled: options.nodeRepair ?? false },
-        timeouts: { update: updateTimeout(pace, sizes.max) },
+        nodeRepairConfig,
+        timeouts: managedTimeouts(pace, options),
         ...registration(node.boot),
-        tags: { ...resourceTags(spec), ...node.tags },
+        tags: { ...resourceHints(spec), ...node.tags },
       },
       {
         checks,
@@ -122,7 +127,7 @@ export class ManagedNodeGroup extends NodeGroup {
     this.name = resource.text('node_group_name');
     this.arn = resource.text('arn');
     this.autoScalingGroupName = resource.text('resources[0].autoscaling_groups[0].name');
-    this._group = { kind: 'managed', spec, resource, managed: resource, launchTemplate };
+    this._group = { kind: 'managed', spec, resource, managed: resource, launchTemplate: template.resource };
     enrolGroup(checks, this._group, this._after);
     serveDevices(this._group, eksJoins ? this.name : undefined);
     retireAtPace(this._group, { name: this.name, pace, drainSeconds: EKS_DRAIN_SECONDS });
@@ -149,7 +154,19 @@ export class ManagedNodeGroup extends NodeGroup {
   }
 }
 
-function purchasing({ node, instanceTypes, isSpot }: GroupSpec): Partial<EksNodeGroupConfig> {
+function createTemplate(spec: GroupSpec, eksJoins: boolean, userData?: string): TemplateVersion {
+  const { construct, context, node } = spec;
+  return createLaunchTemplate(construct, spec, {
+    image: eksJoins ? undefined : resolveImage(construct, 'Image', context, node, spec.hardware),
+    userData,
+    instanceType: node.capacityReservation?.capacityBlock ? singleInstanceType(spec) : undefined,
+  });
+}
+
+function purchasing(spec: GroupSpec): Partial<EksNodeGroupConfig> {
+  const { construct, context, node, typeChoice, isSpot } = spec;
+  const types = typeChoice ? holdTypes(construct, context, typeChoice, MOST_MANAGED_TYPES) : spec.instanceTypes;
+  const instanceTypes = spec.ownTemplate?.hasInstanceType ? undefined : types;
   // EKS takes a Capacity Block's type from the launch template only.
   return node.capacityReservation?.capacityBlock
     ? { capacityType: 'CAPACITY_BLOCK' }
@@ -170,7 +187,7 @@ function autoScalingGroupTags(checks: Checks, { node, sizes }: GroupSpec): Tags 
   const mayBeEmpty = atMost(1, sizes.min) !== true;
   const skipped = node.boot.taints.filter(({ value = '' }) => mayBeEmpty && equal(value, '') !== false);
   const tags = { ...nodeTemplateTags(checks, sizes, node.os.nodeTraits?.labels ?? {}, skipped), ...node.tags };
-  checkTagCount(checks, tags, TAGS_ADDED_BESIDES);
+  checkTagCount(checks, tags, TAGS_THAT_EKS_ADDS);
   return tags;
 }
 

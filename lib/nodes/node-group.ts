@@ -25,7 +25,11 @@ export abstract class NodeGroup extends Component {
 
   /** The provider's own object for the launch template, for settings that have no prop here. */
   public get launchTemplate(): LaunchTemplate {
-    return this._group.launchTemplate.element;
+    const { launchTemplate } = this._group;
+    if (!launchTemplate) {
+      throw new Error(`[${this.node.path}] launchTemplate is your own, so the group has none to change. Edit yours.`);
+    }
+    return launchTemplate.element;
   }
 }
 

@@ -1,3 +1,4 @@
+import type { EksNodeGroupTimeouts } from '@cdktf/provider-aws/lib/eks-node-group';
 import { hcl } from '../core/expression';
 import { atMost } from '../core/logic';
 import { isToken } from '../core/tokens';
@@ -31,8 +32,21 @@ export function managedPace({ maxUnavailable, maxUnavailablePercentage, maxSize 
     : { amount: maxUnavailablePercentage ?? DEFAULT_SHARE, isShare: true };
 }
 
+/** A stated timeout as the provider takes it. */
+export function duration(minutes?: number): string | undefined {
+  return minutes === undefined ? undefined : `${minutes}m`;
+}
+
+export function managedTimeouts(pace: Pace, { timeouts = {}, maxSize }: NodeGroupProps): EksNodeGroupTimeouts {
+  return {
+    create: duration(timeouts.createMinutes),
+    update: duration(timeouts.updateMinutes) ?? updateTimeout(pace, maxSize),
+    delete: duration(timeouts.deleteMinutes),
+  };
+}
+
 /** Long enough for the slowest roll that succeeds. A share may be rounded down, which at worst doubles the rounds. */
-export function updateTimeout({ amount, isShare }: Pace, maxSize: number): string {
+function updateTimeout({ amount, isShare }: Pace, maxSize: number): string {
   if (isToken(amount) || isToken(maxSize)) {
     const rounds = isShare
       ? hcl`max(min(${maxSize}, 200 / ${amount}), ${maxSize} / ${MOST_AT_ONCE})`

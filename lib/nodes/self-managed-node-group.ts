@@ -1,3 +1,4 @@
+import type { AutoscalingAttachment } from '@cdktf/provider-aws/lib/autoscaling-attachment';
 import type {
   AutoscalingGroup,
   AutoscalingGroupConfig,
@@ -9,30 +10,48 @@ import type { IamInstanceProfile } from '@cdktf/provider-aws/lib/iam-instance-pr
 import type { Construct } from 'constructs';
 import type { Tags } from '../core/aws';
 import { Checks } from '../core/checks';
-import { hcl } from '../core/expression';
-import { derivedPrefix } from '../core/names';
+import { nonEmpty } from '../core/data';
+import { hcl, resolved, source } from '../core/expression';
+import { childId, derivedPrefix } from '../core/names';
 import { readProps } from '../core/readers';
 import { type Resource, createRecord } from '../core/resource';
 import { isToken } from '../core/tokens';
 import type { IRole } from '../iam/role';
-import { checkTagCount, discoveryTags, nodeTemplateTags, ownershipTagKey, resourceTags } from './autoscaler-tags';
+import { checkTagCount, discoveryTags, nodeTemplateTags, ownershipTagKey } from './autoscaler-tags';
 import { serveDevices } from './device-plugins/groups';
 import { keepRole } from './fixed-name';
-import { type GroupInternals, type GroupSpec, enrolGroup, resolveGroupSpec, singleInstanceType } from './group-spec';
+import type { TemplateVersion } from './group';
+import {
+  type GroupInternals,
+  type GroupSpec,
+  enrolGroup,
+  resolveGroupSpec,
+  resourceHints,
+  singleInstanceType,
+} from './group-spec';
 import { resolveImage } from './image-lookup';
+import { holdTypes } from './instance-requirements';
 import { createLaunchTemplate } from './launch-template';
 import { liveGroups } from './live-groups';
 import { NodeGroup } from './node-group';
 import { userDataOf } from './node-spec';
-import { DEFAULT_SHARE, NODE_WARMUP_SECONDS } from './pace';
+import { useOwnTemplate } from './own-template';
+import { DEFAULT_SHARE, NODE_WARMUP_SECONDS, duration } from './pace';
 import { retireAtPace } from './retirement';
-import { SELF_MANAGED_PROPS, type SelfManagedNodeGroupProps, checkSelfManaged } from './self-managed-props';
+import {
+  MOST_SELF_MANAGED_TYPES,
+  SELF_MANAGED_PROPS,
+  type SelfManagedNodeGroupProps,
+  checkSelfManaged,
+} from './self-managed-props';
 import { fittedToSystem } from './system-fit';
 import { drainTag, requestDraining } from './termination-handler';
 import { useNodeRole } from './use-node-role';
 
 /** Without it, a warm instance would be stopped in the middle of its first boot. */
 const BOOT_HOOK = hook('boot', 'LAUNCHING', NODE_WARMUP_SECONDS);
+
+const SECONDS_IN_DAY = 86_400;
 
 /** Nodes in an Auto Scaling group of your own. */
 export class SelfManagedNodeGroup extends NodeGroup {
@@ -50,13 +69,13 @@ export class SelfManagedNodeGroup extends NodeGroup {
     const checks = new Checks(this);
     const options = readProps(checks, SELF_MANAGED_PROPS, props);
     const { drain = true, drainTimeoutSeconds = 300, warmPool } = options;
-    const resolved = resolveGroupSpec(checks, options, warmPool !== undefined);
-    const spec = { ...resolved, node: fittedToSystem(checks, resolved.node, resolved.instanceTypes) };
-    const { context, node, sizes } = spec;
+    const stated = resolveGroupSpec(checks, 'self-managed', options, warmPool !== undefined);
+    const spec = { ...stated, node: fittedToSystem(checks, stated.node, stated.instanceTypes) };
+    const { context, node, sizes, ownTemplate, typeChoice } = spec;
     const userData = userDataOf(checks, node, 'self');
     const instanceTags = { [ownershipTagKey(context.facts.name)]: 'owned', ...(drain ? drainTag(context) : {}) };
     const tags = groupTags(checks, spec, instanceTags);
-    checkSelfManaged(checks, options);
+    checkSelfManaged(checks, options, spec.instanceTypes);
     checks.done();
 
     const { role, dependencies } = useNodeRole(checks, context, {
@@ -66,14 +85,16 @@ export class SelfManagedNodeGroup extends NodeGroup {
     });
     const roleChange = this.watchRole(spec, role, options.instanceProfileArn);
     // AWS makes a Windows image private after four months, so one that was held would stop launching.
-    const isLookedUpAtLaunch = node.os.isWindows && node.image.kind === 'held';
-    const launchTemplate = createLaunchTemplate(this, spec, {
-      image: resolveImage(this, 'Image', context, node, spec.hardware, isLookedUpAtLaunch),
-      userData,
-      instanceType: singleInstanceType(spec),
-      instanceProfileArn: options.instanceProfileArn ?? this.createInstanceProfile(spec, role, roleChange),
-      instanceTags,
-    });
+    const isLookedUpAtLaunch = node.os.isWindows && node.image.kind === 'held' && !ownTemplate;
+    const template = ownTemplate
+      ? useOwnTemplate('self-managed', spec, ownTemplate)
+      : createLaunchTemplate(this, spec, {
+          image: resolveImage(this, 'Image', context, node, spec.hardware, isLookedUpAtLaunch),
+          userData,
+          instanceType: typeChoice ? undefined : singleInstanceType(spec),
+          instanceProfileArn: options.instanceProfileArn ?? this.createInstanceProfile(spec, role, roleChange),
+          instanceTags,
+        });
     const resource = context.aws.resource<typeof AutoscalingGroup>(
       this,
       'Resource',
@@ -86,7 +107,8 @@ export class SelfManagedNodeGroup extends NodeGroup {
         desiredCapacity: sizes.isOwned ? sizes.start : liveGroups(context, 'self-managed').sizeOf(spec),
         vpcZoneIdentifier: node.subnetIds,
         defaultInstanceWarmup: NODE_WARMUP_SECONDS,
-        ...purchasing(spec, options, launchTemplate),
+        ...purchasing(spec, options, template),
+        ...operation(options),
         ...replacement(options, isLookedUpAtLaunch),
         // The pool fills as soon as the group exists, which is before a hook of its own would.
         initialLifecycleHook: warmPool && [BOOT_HOOK],
@@ -100,10 +122,16 @@ export class SelfManagedNodeGroup extends NodeGroup {
         ignoreChanges: ['initial_lifecycle_hook'],
       },
     );
+    if (typeChoice) {
+      resource.element.addOverride('mixed_instances_policy.launch_template.dynamic.override', {
+        for_each: holdTypes(this, context, typeChoice, MOST_SELF_MANAGED_TYPES),
+        content: { instance_type: source('override.value') },
+      });
+    }
     this.role = role;
     this.resource = resource.element;
     this.autoScalingGroupName = resource.text('name');
-    this._group = { kind: 'self-managed', spec, resource, launchTemplate };
+    this._group = { kind: 'self-managed', spec, resource, launchTemplate: template.resource };
     enrolGroup(checks, this._group, this._after);
     serveDevices(this._group);
     const drainHook = drain ? this.addHook(hook('drain', 'TERMINATING', drainTimeoutSeconds)) : undefined;
@@ -118,6 +146,22 @@ export class SelfManagedNodeGroup extends NodeGroup {
     }
     if (warmPool) {
       this.addHook(BOOT_HOOK);
+    }
+    this.attach('lbTargetGroupArn', options.targetGroupArns);
+    this.attach('elb', options.classicLoadBalancerNames);
+  }
+
+  /** Resources of their own, since the provider would not detach the last of a list inside the group. */
+  private attach(kind: 'lbTargetGroupArn' | 'elb', targets: string[] = []): void {
+    const { context, name } = this._group.spec;
+    for (const [key, target] of new Map(targets.map((each) => [resolved(this, each), each]))) {
+      context.aws.resource<typeof AutoscalingAttachment>(
+        this,
+        childId('Attachment', key),
+        'aws_autoscaling_attachment',
+        { autoscalingGroupName: this.autoScalingGroupName, [kind]: target },
+        { createBeforeDestroy: name ? undefined : true },
+      );
     }
   }
 
@@ -172,7 +216,7 @@ function groupTags(checks: Checks, spec: GroupSpec, instanceTags: Tags): Autosca
   const { context, node, sizes } = spec;
   const hints = {
     ...discoveryTags(context.facts.name),
-    ...resourceTags(spec),
+    ...resourceHints(spec),
     ...nodeTemplateTags(checks, sizes, { ...node.os.nodeTraits?.labels, ...node.boot.labels }, node.boot.taints),
   };
   const tags = { ...hints, ...node.tags, ...instanceTags };
@@ -183,12 +227,13 @@ function groupTags(checks: Checks, spec: GroupSpec, instanceTags: Tags): Autosca
 function purchasing(
   spec: GroupSpec,
   props: SelfManagedNodeGroupProps,
-  template: GroupInternals['launchTemplate'],
+  { id, version }: TemplateVersion,
 ): Partial<AutoscalingGroupConfig> {
-  const id = template.text('id');
-  // The alias $Latest would start no refresh.
-  const version = template.text('latest_version');
-  if (!spec.isSpot && spec.instanceTypes.length === 1) {
+  const { ownTemplate, typeChoice } = spec;
+  const { spotInstancePools: pools } = props;
+  const { spotAllocationStrategy = pools === undefined ? 'price-capacity-optimized' : 'lowest-price' } = props;
+  const isTypeInTemplate = ownTemplate ? ownTemplate.hasInstanceType : !typeChoice && spec.instanceTypes.length === 1;
+  if (!spec.isSpot && isTypeInTemplate) {
     return { launchTemplate: { id, version } };
   }
   return {
@@ -196,15 +241,29 @@ function purchasing(
     mixedInstancesPolicy: {
       launchTemplate: {
         launchTemplateSpecification: { launchTemplateId: id, version },
-        override: spec.instanceTypes.map((instanceType) => ({ instanceType })),
+        override: typeChoice ? undefined : spec.instanceTypes.map((instanceType) => ({ instanceType })),
       },
       instancesDistribution: {
         onDemandAllocationStrategy: 'prioritized',
         onDemandBaseCapacity: props.onDemandBaseSize ?? 0,
         onDemandPercentageAboveBaseCapacity: spec.isSpot ? (props.onDemandPercentage ?? 0) : 100,
-        spotAllocationStrategy: 'price-capacity-optimized',
+        spotAllocationStrategy,
+        // Left out, it would keep its last value, which Auto Scaling refuses beside another strategy.
+        spotInstancePools: pools ?? (spotAllocationStrategy === 'lowest-price' ? 2 : 0),
+        spotMaxPrice: props.spotMaxPrice as string | undefined,
       },
     },
+  };
+}
+
+function operation(props: SelfManagedNodeGroupProps): Partial<AutoscalingGroupConfig> {
+  const { timeouts = {}, maxInstanceLifetimeDays: days } = props;
+  return {
+    enabledMetrics: props.metrics,
+    suspendedProcesses: props.suspendedProcesses,
+    maxInstanceLifetime: days && (isToken(days) ? hcl`(${days} * ${SECONDS_IN_DAY})`.number : days * SECONDS_IN_DAY),
+    waitForCapacityTimeout: duration(timeouts.createMinutes),
+    timeouts: nonEmpty({ update: duration(timeouts.updateMinutes), delete: duration(timeouts.deleteMinutes) }),
   };
 }
 

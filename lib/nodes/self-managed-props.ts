@@ -1,8 +1,9 @@
 import { arn } from '../core/aws-readers';
 import { type Checks, show } from '../core/checks';
 import { and, atMost, lengthOf } from '../core/logic';
-import { choice, flag, integer, struct } from '../core/readers';
+import { choice, flag, integer, listOf, refined, scalar, struct, text } from '../core/readers';
 import { isToken } from '../core/tokens';
+import { METRICS, PROCESSES } from './auto-scaling-names';
 import { type NodeGroupProps, groupFields, groupSize } from './group-props';
 
 /** Instances that have booted once and wait outside the cluster, to join it sooner. */
@@ -47,6 +48,25 @@ export interface SelfManagedNodeGroupProps extends NodeGroupProps {
   readonly capacityRebalance?: boolean;
 
   /**
+   * The most that a spot instance may cost an hour, in the account's currency. Above it, nodes are taken away.
+   * @default - the on-demand price
+   */
+  readonly spotMaxPrice?: number | string;
+
+  /**
+   * How the type and zone of a spot instance are chosen.
+   * @default - 'price-capacity-optimized', or 'lowest-price' beside `spotInstancePools`
+   */
+  readonly spotAllocationStrategy?:
+    'price-capacity-optimized' | 'capacity-optimized' | 'capacity-optimized-prioritized' | 'lowest-price';
+
+  /**
+   * Over how many of the cheapest types `lowest-price` spreads the nodes in each zone.
+   * @default 2
+   */
+  readonly spotInstancePools?: number;
+
+  /**
    * Whether a new image or launch template replaces the running nodes, a few at a time.
    * @default true
    */
@@ -75,28 +95,104 @@ export interface SelfManagedNodeGroupProps extends NodeGroupProps {
    * @default - a profile is made
    */
   readonly instanceProfileArn?: string;
+
+  /**
+   * Target groups that the nodes are registered in. Their security groups must admit the load balancer.
+   * @default - none
+   */
+  readonly targetGroupArns?: string[];
+
+  /**
+   * The same for Classic Load Balancers, by name.
+   * @default - none
+   */
+  readonly classicLoadBalancerNames?: string[];
+
+  /**
+   * The group's metrics that CloudWatch gets each minute, such as `GroupInServiceInstances`.
+   * @default - none
+   */
+  readonly metrics?: string[];
+
+  /**
+   * Processes of Auto Scaling that do not run, such as `AZRebalance`.
+   * @default - none
+   */
+  readonly suspendedProcesses?: string[];
+
+  /**
+   * The age at which a node is replaced.
+   * @default - no limit
+   */
+  readonly maxInstanceLifetimeDays?: number;
 }
 
+export const MOST_SELF_MANAGED_TYPES = 40;
+
+const price = refined(
+  scalar,
+  text({
+    pattern: /^(0*[1-9]\d*(\.\d+)?|0?\.0{0,2}[1-9]\d*)$/,
+    expected: 'a price of at least 0.001, such as 0.05',
+    maxLength: 32,
+  }),
+);
+
+const loadBalancerName = text({
+  pattern: /^[A-Za-z0-9][A-Za-z0-9-]*$/,
+  expected: "a Classic Load Balancer's name",
+  maxLength: 32,
+  trustTokens: true,
+});
+
 export const SELF_MANAGED_PROPS = struct<SelfManagedNodeGroupProps>({
-  ...groupFields(40),
+  ...groupFields(MOST_SELF_MANAGED_TYPES),
   onDemandBaseSize: groupSize,
   onDemandPercentage: integer(0, 100),
   capacityRebalance: flag,
+  spotMaxPrice: price,
+  spotAllocationStrategy: choice([
+    'price-capacity-optimized',
+    'capacity-optimized',
+    'capacity-optimized-prioritized',
+    'lowest-price',
+  ]),
+  spotInstancePools: integer(1, 20),
   instanceRefresh: flag,
   warmPool: struct<WarmPool>({ minSize: groupSize, maxPreparedSize: groupSize, state: choice(['stopped', 'running']) }),
   drain: flag,
   drainTimeoutSeconds: integer(30, 7200),
   instanceProfileArn: arn('iam', 'instance-profile/'),
+  targetGroupArns: listOf(arn('elasticloadbalancing', 'targetgroup/'), { max: 50 }),
+  classicLoadBalancerNames: listOf(loadBalancerName, { max: 50 }),
+  metrics: listOf(choice(METRICS)),
+  suspendedProcesses: listOf(choice(Object.keys(PROCESSES))),
+  maxInstanceLifetimeDays: integer(1, 365),
 });
 
-export function checkSelfManaged(checks: Checks, props: SelfManagedNodeGroupProps): void {
-  const { warmPool, onDemandBaseSize, maxSize, instanceTypes } = props;
+export function checkSelfManaged(checks: Checks, props: SelfManagedNodeGroupProps, instanceTypes: string[]): void {
+  const { warmPool, onDemandBaseSize, maxSize, spotAllocationStrategy = 'lowest-price' } = props;
   const isSpot = props.capacityType === 'spot';
   const refuseIf = (isIdle: boolean, prop: keyof SelfManagedNodeGroupProps, why: string): void => {
     checks.require(!isIdle || props[prop] === undefined, () => `${prop} (${show(props[prop])}) ${why}`);
   };
-  for (const prop of ['onDemandBaseSize', 'onDemandPercentage', 'capacityRebalance'] as const) {
+  for (const prop of [
+    'onDemandBaseSize',
+    'onDemandPercentage',
+    'capacityRebalance',
+    'spotMaxPrice',
+    'spotAllocationStrategy',
+    'spotInstancePools',
+  ] as const) {
     refuseIf(!isSpot, prop, "applies only to spot groups. Remove it, or set capacityType: 'spot'.");
+  }
+  refuseIf(
+    spotAllocationStrategy !== 'lowest-price',
+    'spotInstancePools',
+    `applies only to lowest-price, not to spotAllocationStrategy (${show(spotAllocationStrategy)}). Remove one or the other.`,
+  );
+  for (const name of props.suspendedProcesses?.filter((each) => PROCESSES[each]) ?? []) {
+    checks.warn(`suspendedProcesses (${show(name)}) means that ${PROCESSES[name]}. Remove it when you can.`);
   }
   refuseIf(
     true,
@@ -131,7 +227,7 @@ export function checkSelfManaged(checks: Checks, props: SelfManagedNodeGroupProp
   if (warmPool) {
     const { minSize = 0, maxPreparedSize = maxSize } = warmPool;
     checks.require(
-      and(!isSpot, atMost(lengthOf(instanceTypes), 1)),
+      and(!isSpot, !props.instanceRequirements, atMost(lengthOf(instanceTypes), 1)),
       () => 'warmPool cannot be used with spot or with several instanceTypes. Remove it, or state one on-demand type.',
     );
     checks.require(

@@ -1,3 +1,30 @@
 import type { Section } from '../effects';
 
-export const SECTIONS: readonly Section[] = [];
+export const SECTIONS: readonly Section[] = [
+  {
+    title: 'Managed and self-managed groups',
+    constructs: ['ManagedNodeGroup', 'SelfManagedNodeGroup'],
+    rows: [
+      ['timeouts', 'in place'],
+      ['detailedMonitoring cpuCredits cpuOptions enclaves', 'rolls nodes'],
+    ],
+  },
+  {
+    title: 'ManagedNodeGroup',
+    constructs: ['ManagedNodeGroup'],
+    rows: [
+      ['forceUpdate nodeRepairSettings', 'in place'],
+      ['instanceRequirements', 'new before old', 'If other types are chosen.'],
+      ['launchTemplate', 'new before old', 'A new `version` alone rolls the nodes. `hasImage` alone is refused.'],
+    ],
+  },
+  {
+    title: 'SelfManagedNodeGroup',
+    constructs: ['SelfManagedNodeGroup'],
+    rows: [
+      ['targetGroupArns classicLoadBalancerNames metrics suspendedProcesses', 'in place'],
+      ['maxInstanceLifetimeDays', 'in place', 'Auto Scaling replaces the nodes that are older.'],
+      ['instanceRequirements launchTemplate spotMaxPrice spotAllocationStrategy spotInstancePools', 'rolls nodes'],
+    ],
+  },
+];
