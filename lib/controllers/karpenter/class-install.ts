@@ -17,12 +17,14 @@ import { isOwnImage } from '../../nodes/node-image';
 import type { MachineOptions } from '../../nodes/node-options';
 import { type NodeSpec, resolveNodeSpec, userDataOf } from '../../nodes/node-spec';
 import { fittedToSystem } from '../../nodes/system-fit';
+import { grantSystemsManager } from '../../nodes/systems-manager';
 import { type TypeNeed, typeNeeds } from '../../nodes/type-needs';
 import { type UsedRole, useNodeRole } from '../../nodes/use-node-role';
 import type { Hardware, OsFamily } from '../../os/family';
 import { sourceOfConfig } from '../../os/raw-kubelet';
 import { checkMachine, checkSubnetCount, machineSpec } from './class-object';
 import { refuseReplacedProps } from './class-spec';
+import { withInheritedTags } from './class-tags';
 import { keepCredentials } from './edit-rules';
 import { type Installation, claimObject, grantsIn } from './installation';
 
@@ -111,6 +113,7 @@ export function planClass(
     const releaseName = claimObject(checks, context, 'EC2NodeClass', name);
     checks.done();
     const { role, dependencies } = roleOf(checks, context, installation, node);
+    grantSystemsManager(checks, role, node.systemsManager);
     const images = (raw.amiSelectorTerms ? [] : kinds).map((kind) =>
       resolveImage(scope, `Image-${kind.architecture}`, context, node, kind),
     );
@@ -120,7 +123,14 @@ export function planClass(
     const spec = merge(machineSpec(node, images), access, { userData }, raw);
     const release = installObjects(scope, 'EC2NodeClass', context, {
       name: releaseName,
-      objects: [{ apiVersion: 'karpenter.k8s.aws/v1', kind: 'EC2NodeClass', metadata: { name }, spec }],
+      objects: [
+        {
+          apiVersion: 'karpenter.k8s.aws/v1',
+          kind: 'EC2NodeClass',
+          metadata: { name },
+          spec: withInheritedTags(scope, context.aws, spec),
+        },
+      ],
       stage: 'nodePools',
       after: [installation.release, ...after],
       // The class's finalizer holds until its last node is gone, and Helm waits for that.

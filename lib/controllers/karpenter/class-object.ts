@@ -13,11 +13,11 @@ import { kubeletConfiguration } from '../../os/kubelet';
 import { LARGEST_VOLUME_GIB, MOST_TERMS, strictId } from './class-spec';
 import type { Dialect } from './version';
 
-const KARPENTERS_TAG =
+export const KARPENTERS_TAG =
   /^kubernetes\.io\/cluster|^(eks:eks-cluster-name|karpenter\.sh\/node(pool|claim)|karpenter\.k8s\.aws\/ec2nodeclass)$/;
 
 /** Those five, and `Name`. */
-const TAGS_THAT_KARPENTER_ADDS = 6;
+export const TAGS_THAT_KARPENTER_ADDS = 6;
 
 /** The cluster's tags may hold keys that Karpenter sets itself. */
 function instanceTags({ tags }: NodeSpec): DataMap {
@@ -31,7 +31,7 @@ export function checkMachine(checks: Checks, dialect: Dialect, options: MachineO
   checks.require(
     !lost,
     () =>
-      `${lost} would not reach nodes that Karpenter launches. Remove it, or use the prop kubelet where it has that setting.`,
+      `${lost} would not reach nodes that Karpenter launches. Remove it, ${lost === 'sshKeyName' ? 'and use systemsManager' : 'or use the prop kubelet where it has that setting'}.`,
   );
   for (const key of Object.keys(options.tags ?? {}).filter((each) => KARPENTERS_TAG.test(each))) {
     checks.refuse(`tags key (${show(key)}) is one that Karpenter sets itself. Remove it.`);

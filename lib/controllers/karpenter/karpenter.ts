@@ -139,7 +139,7 @@ export class Karpenter extends Component {
 
 function crdChartBeside({ chart = {}, version = DEFAULT_VERSION }: KarpenterProps): HelmChart {
   const { name = RELEASE_NAME, repository = REPOSITORY } = chart;
-  return { name: replaced(name, /karpenter$/, CRD_RELEASE_NAME), repository, version };
+  return { ...chart, path: undefined, name: replaced(name, /karpenter$/, CRD_RELEASE_NAME), repository, version };
 }
 
 function checkOptions(checks: Checks, { facts }: ClusterContext, options: KarpenterProps): void {

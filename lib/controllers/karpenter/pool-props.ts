@@ -19,7 +19,7 @@ import {
 } from '../../core/readers';
 import { known } from '../../core/tokens';
 import { annotations, qualifiedName } from '../../kubernetes/metadata';
-import { type Taint, taints } from '../../kubernetes/taints';
+import { taints } from '../../kubernetes/taints';
 import { instanceType } from '../../nodes/instance-types';
 import { NODE_FIELDS, type NodeOptions } from '../../nodes/node-options';
 import { classSpec, useProp } from './class-spec';
@@ -95,12 +95,6 @@ export interface KarpenterNodePoolProps extends NodeOptions, ComponentProps {
    * @default - no limit, but in a destroy and at the end of a `Turndown`'s window
    */
   readonly terminationGracePeriod?: string;
-
-  /**
-   * Taints of a new node that something on it removes once it is ready. Pods need not tolerate them.
-   * @default - none
-   */
-  readonly startupTaints?: Taint[];
 
   /**
    * The nodes' annotations. Values come out as strings.
