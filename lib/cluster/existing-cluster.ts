@@ -50,6 +50,12 @@ export interface ClusterLookupProps extends CommonClusterProps {
    * @default false
    */
   readonly prefixDelegation?: boolean;
+
+  /**
+   * The security group that nodes get in place of the cluster's: that of its present nodes, if they have another.
+   * @default - the cluster's; with `fromName` the plan fails if that would reach none of the present nodes
+   */
+  readonly nodeSecurityGroupId?: string;
 }
 
 /** Props of `Cluster.fromAttributes`. */
@@ -89,6 +95,7 @@ const LOOKUP_FIELDS: Fields<ClusterLookupProps> = {
   oidcProviderArn: arn('iam', 'oidc-provider/'),
   cniHasOwnRole: flag,
   prefixDelegation: flag,
+  nodeSecurityGroupId: awsId('sg'),
 };
 
 const LOOKUP_PROPS = struct(LOOKUP_FIELDS);
@@ -121,6 +128,7 @@ function statedFacts(
     nameOnceCreated: name,
     version,
     versionOnceUpgraded: version,
+    nodeSecurityGroupId: props.nodeSecurityGroupId,
     isExisting: true,
     hasAutoMode: false,
     hasPrefixDelegation: props.prefixDelegation ?? false,
@@ -197,6 +205,7 @@ export class LookedUpCluster extends ClusterBase {
       ...attributesOf(cluster),
       nameOnceCreated: cluster.text('name'),
       hasAutoMode,
+      looksForOtherNodes: options.nodeSecurityGroupId === undefined,
       subnetIds: former?.subnetIds ?? hcl`sort(${cluster.attribute('vpc_config[0].subnet_ids')})`.list,
       acceptsAccessEntries: hcl`!contains(${cluster.attribute('access_config[*].authentication_mode')}, "CONFIG_MAP")`,
       oidc: stated.oidc ?? oidcOf(aws, cluster, this.lookUpOidcProvider(aws, cluster)),

@@ -1,6 +1,8 @@
 import type { ICluster } from '../context/cluster';
 import { clusterProp } from '../context/cluster-base';
+import { type Checks, show } from '../core/checks';
 import { COMPONENT_FIELDS, type ComponentProps } from '../core/component';
+import { isMap, words } from '../core/data';
 import { type Fields, choice, flag, integer, literal, required, stringList, struct, text } from '../core/readers';
 import { type InstanceRequirements, instanceRequirements } from './instance-requirements';
 import { INSTANCE_SETTING_FIELDS, type InstanceSettings } from './instance-settings';
@@ -116,6 +118,15 @@ export interface NodeGroupProps extends NodeOptions, InstanceSettings, Component
 export const groupSize = integer(0, 100_000);
 
 const minutes = integer(1, 10_080);
+
+/** Says where a prop of the other kind of group belongs, which the refusal of an unknown key cannot. */
+export function explainMisplaced(checks: Checks, props: unknown, names: string, remedy: string): void {
+  for (const [name, value] of Object.entries(isMap(props) ? props : {})) {
+    if (value !== undefined && words(names).includes(name)) {
+      checks.refuse(`${name} (${show(value)}) ${remedy}`);
+    }
+  }
+}
 
 export function groupFields(mostInstanceTypes: number): Fields<NodeGroupProps> {
   return {

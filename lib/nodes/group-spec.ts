@@ -25,6 +25,7 @@ import { ANOTHER_GROUP, keepSetting, recordSettingsAfter } from './kept-settings
 import { createKeyGrants } from './key-grants';
 import { type NodeSpec, checkSingleZone, resolveNodeSpec } from './node-spec';
 import { checkOfferings } from './offerings';
+import { checkOtherNodes } from './other-nodes';
 import { checkOwnTemplate } from './own-template';
 import { SPOT_NEED, type TypeNeed, checkDiskReservation, requireOfEvery, typeNeeds } from './type-needs';
 
@@ -89,6 +90,7 @@ export function resolveGroupSpec(
     instanceTypes,
     typeChoice,
     settings: props,
+    furtherSecurityGroupIds: props.securityGroupIds,
     ownTemplate,
     hardware,
     variant: (ownTemplate?.hasImage ?? !canLabel) ? undefined : variantFor(checks, node, hardware),
@@ -132,6 +134,9 @@ export function enrolGroup(checks: Checks, group: GroupInternals, after: Depende
   }
   if (!spec.typeChoice) {
     checkOfferings(group);
+  }
+  if (!spec.ownTemplate) {
+    checkOtherNodes(context, spec.furtherSecurityGroupIds);
   }
   passOnTags(group);
   const admits = (pod: Pod): boolean => !isWindows && fitsNodes(pod, labels, node.boot.taints);

@@ -28,6 +28,8 @@ export interface GroupSpec {
   readonly instanceTypes: string[];
   readonly typeChoice?: TypeChoice;
   readonly settings: InstanceSettings;
+  /** Those that the user stated. */
+  readonly furtherSecurityGroupIds?: string[];
   readonly ownTemplate?: LaunchTemplateReference;
   readonly hardware: Hardware;
   /** Absent for an image of the user's. */

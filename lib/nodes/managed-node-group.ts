@@ -6,7 +6,6 @@ import { Checks, show } from '../core/checks';
 import { nonEmpty } from '../core/data';
 import { atMost, equal, not } from '../core/logic';
 import { childId } from '../core/names';
-import { readProps } from '../core/readers';
 import type { IRole } from '../iam/role';
 import type { Boot } from '../os/family';
 import { checkTagCount, nodeTemplateTags } from './autoscaler-tags';
@@ -26,7 +25,7 @@ import { resolveImage } from './image-lookup';
 import { holdTypes } from './instance-requirements';
 import { createLaunchTemplate } from './launch-template';
 import { liveGroups } from './live-groups';
-import { MANAGED_PROPS, MOST_MANAGED_TYPES, type ManagedNodeGroupProps, repairConfig } from './managed-props';
+import { MOST_MANAGED_TYPES, type ManagedNodeGroupProps, readManaged, repairConfig } from './managed-props';
 import { NodeGroup } from './node-group';
 import { canEksJoin, userDataOf } from './node-spec';
 import { useOwnTemplate } from './own-template';
@@ -64,7 +63,7 @@ export class ManagedNodeGroup extends NodeGroup {
   public constructor(scope: Construct, id: string, props: ManagedNodeGroupProps) {
     super(scope, id, props);
     const checks = new Checks(this);
-    const options = readProps(checks, MANAGED_PROPS, props);
+    const options = readManaged(checks, props);
     const resolved = resolveGroupSpec(checks, 'managed', options);
     const spec = { ...resolved, node: fittedToSystem(checks, resolved.node, resolved.instanceTypes) };
     const { context, node, sizes, ownTemplate } = spec;

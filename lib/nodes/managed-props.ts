@@ -1,7 +1,7 @@
 import type { EksNodeGroupNodeRepairConfig } from '@cdktf/provider-aws/lib/eks-node-group';
 import type { Checks } from '../core/checks';
-import { choice, flag, integer, listOf, required, struct, text } from '../core/readers';
-import { type NodeGroupProps, groupFields } from './group-props';
+import { choice, flag, integer, listOf, readProps, required, struct, text } from '../core/readers';
+import { type NodeGroupProps, explainMisplaced, groupFields } from './group-props';
 
 /** What EKS does about one kind of fault. */
 export interface NodeRepairOverride {
@@ -72,7 +72,7 @@ const REPAIR_ACTIONS = { replace: 'Replace', reboot: 'Reboot', 'no-action': 'NoA
 
 const reportedWord = text({ pattern: /^\w+$/, expected: 'one word, as the agent reports it', maxLength: 255 });
 
-export const MANAGED_PROPS = struct<ManagedNodeGroupProps>({
+const MANAGED_PROPS = struct<ManagedNodeGroupProps>({
   ...groupFields(MOST_MANAGED_TYPES),
   forceUpdate: flag,
   nodeRepairSettings: struct<NodeRepairSettings>({
@@ -90,6 +90,12 @@ export const MANAGED_PROPS = struct<ManagedNodeGroupProps>({
     ),
   }),
 });
+
+export function readManaged(checks: Checks, props: unknown): ManagedNodeGroupProps {
+  const names = 'spotMaxPrice spotAllocationStrategy spotInstancePools targetGroupArns metrics suspendedProcesses';
+  explainMisplaced(checks, props, names, 'is a setting that EKS keeps to itself. Use a SelfManagedNodeGroup.');
+  return readProps(checks, MANAGED_PROPS, props);
+}
 
 export function repairConfig(checks: Checks, props: ManagedNodeGroupProps): EksNodeGroupNodeRepairConfig {
   const { nodeRepairSettings: settings, nodeRepair: enabled = settings !== undefined } = props;

@@ -13,7 +13,6 @@ import { Checks } from '../core/checks';
 import { nonEmpty } from '../core/data';
 import { hcl, resolved, source } from '../core/expression';
 import { childId, derivedPrefix } from '../core/names';
-import { readProps } from '../core/readers';
 import { type Resource, createRecord } from '../core/resource';
 import { isToken } from '../core/tokens';
 import type { IRole } from '../iam/role';
@@ -40,9 +39,9 @@ import { DEFAULT_SHARE, NODE_WARMUP_SECONDS, duration } from './pace';
 import { retireAtPace } from './retirement';
 import {
   MOST_SELF_MANAGED_TYPES,
-  SELF_MANAGED_PROPS,
   type SelfManagedNodeGroupProps,
   checkSelfManaged,
+  readSelfManaged,
 } from './self-managed-props';
 import { fittedToSystem } from './system-fit';
 import { drainTag, requestDraining } from './termination-handler';
@@ -67,7 +66,7 @@ export class SelfManagedNodeGroup extends NodeGroup {
   public constructor(scope: Construct, id: string, props: SelfManagedNodeGroupProps) {
     super(scope, id, props);
     const checks = new Checks(this);
-    const options = readProps(checks, SELF_MANAGED_PROPS, props);
+    const options = readSelfManaged(checks, props);
     const { drain = true, drainTimeoutSeconds = 300, warmPool } = options;
     const stated = resolveGroupSpec(checks, 'self-managed', options, warmPool !== undefined);
     const spec = { ...stated, node: fittedToSystem(checks, stated.node, stated.instanceTypes) };

@@ -1,10 +1,10 @@
 import { arn } from '../core/aws-readers';
 import { type Checks, show } from '../core/checks';
 import { and, atMost, lengthOf } from '../core/logic';
-import { choice, flag, integer, listOf, refined, scalar, struct, text } from '../core/readers';
+import { choice, flag, integer, listOf, readProps, refined, scalar, struct, text } from '../core/readers';
 import { isToken } from '../core/tokens';
 import { METRICS, PROCESSES } from './auto-scaling-names';
-import { type NodeGroupProps, groupFields, groupSize } from './group-props';
+import { type NodeGroupProps, explainMisplaced, groupFields, groupSize } from './group-props';
 
 /** Instances that have booted once and wait outside the cluster, to join it sooner. */
 export interface WarmPool {
@@ -145,7 +145,7 @@ const loadBalancerName = text({
   trustTokens: true,
 });
 
-export const SELF_MANAGED_PROPS = struct<SelfManagedNodeGroupProps>({
+const SELF_MANAGED_PROPS = struct<SelfManagedNodeGroupProps>({
   ...groupFields(MOST_SELF_MANAGED_TYPES),
   onDemandBaseSize: groupSize,
   onDemandPercentage: integer(0, 100),
@@ -169,6 +169,11 @@ export const SELF_MANAGED_PROPS = struct<SelfManagedNodeGroupProps>({
   suspendedProcesses: listOf(choice(Object.keys(PROCESSES))),
   maxInstanceLifetimeDays: integer(1, 365),
 });
+
+export function readSelfManaged(checks: Checks, props: unknown): SelfManagedNodeGroupProps {
+  explainMisplaced(checks, props, 'forceUpdate', 'is for managed groups. Here a drain ends after drainTimeoutSeconds.');
+  return readProps(checks, SELF_MANAGED_PROPS, props);
+}
 
 export function checkSelfManaged(checks: Checks, props: SelfManagedNodeGroupProps, instanceTypes: string[]): void {
   const { warmPool, onDemandBaseSize, maxSize, spotAllocationStrategy = 'lowest-price' } = props;

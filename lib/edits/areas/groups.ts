@@ -2,6 +2,11 @@ import type { Section } from '../effects';
 
 export const SECTIONS: readonly Section[] = [
   {
+    title: 'Existing clusters',
+    constructs: ['Cluster.fromName', 'Cluster.fromAttributes'],
+    rows: [['nodeSecurityGroupId', 'rolls nodes', 'Unless it is the group that they have.']],
+  },
+  {
     title: 'Managed and self-managed groups',
     constructs: ['ManagedNodeGroup', 'SelfManagedNodeGroup'],
     rows: [

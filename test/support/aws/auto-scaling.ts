@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { Departures } from './departures';
 import type { GroupRecord, GroupTag, Region } from './model';
 import { AwsError, type Call, parseForm, queryReply, refuseIf, type Reply } from './protocol';
@@ -56,8 +57,26 @@ function update(group: GroupRecord, input: any, region: Region): void {
   Departures.of(region).record(group, desiredSize);
   if (input.LaunchTemplate) delete group.settings.MixedInstancesPolicy;
   if (input.MixedInstancesPolicy) delete group.settings.LaunchTemplate;
+  checkPurchasing(input);
   Object.assign(group.settings, input);
 }
+
+function checkPurchasing({ MixedInstancesPolicy }: any): void {
+  const { SpotInstancePools, SpotAllocationStrategy } = MixedInstancesPolicy?.InstancesDistribution ?? {};
+  refuseIf(SpotInstancePools && SpotAllocationStrategy !== 'lowest-price', INVALID, 'Pools are for lowest-price only');
+}
+
+/** Adds the items of a list in the input to one in the group's description, or takes them out. */
+const listing = (field: string, isAdded: boolean, from = field, toItem = (name: string): unknown => name) =>
+  onGroup(({ settings }, input) => {
+    const items = input[from].map(toItem);
+    const others = (settings[field] ?? []).filter(
+      (old: unknown) => !items.some((item: unknown) => isDeepStrictEqual(item, old)),
+    );
+    settings[field] = isAdded ? [...others, ...items] : others;
+  });
+
+const metric = (Metric: string) => ({ Metric, Granularity: '1Minute' });
 
 function describe(group: GroupRecord, region: Region): object {
   const { settings, size, tags, suspended, warmPool } = group;
@@ -98,6 +117,7 @@ const onGroup =
 
 export const AUTO_SCALING_ACTIONS = {
   CreateAutoScalingGroup: ({ Tags, LifecycleHookSpecificationList, ...settings }, region) => {
+    checkPurchasing(settings);
     const group = addGroup(region, settings, resized({ minSize: 0, maxSize: 0, desiredSize: 0 }, settings), Tags || []);
     for (const hook of LifecycleHookSpecificationList || []) group.hooks.set(hook.LifecycleHookName, hook);
   },
@@ -119,6 +139,13 @@ export const AUTO_SCALING_ACTIONS = {
   DescribeLoadBalancerTargetGroups: () => ({ LoadBalancerTargetGroups: [] }),
   DescribeTrafficSources: () => ({ TrafficSources: [] }),
   SetInstanceProtection: () => {},
+
+  AttachLoadBalancerTargetGroups: listing('TargetGroupARNs', true),
+  DetachLoadBalancerTargetGroups: listing('TargetGroupARNs', false),
+  AttachLoadBalancers: listing('LoadBalancerNames', true),
+  DetachLoadBalancers: listing('LoadBalancerNames', false),
+  EnableMetricsCollection: listing('EnabledMetrics', true, 'Metrics', metric),
+  DisableMetricsCollection: listing('EnabledMetrics', false, 'Metrics', metric),
 
   CreateOrUpdateTags: ({ Tags }, region) => Tags.forEach((tag: any) => setTag(groupOf(tag.ResourceId, region), tag)),
   DeleteTags: ({ Tags }, region) => Tags.forEach((tag: any) => groupOf(tag.ResourceId, region).tags.delete(tag.Key)),
