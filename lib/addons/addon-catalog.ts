@@ -17,9 +17,6 @@ export const S3_DRIVER = 'aws-mountpoint-s3-csi-driver';
 /** Where the EBS driver's configuration keeps the tags of its volumes. */
 export const VOLUME_TAGS = 'controller.extraVolumeTags';
 
-/** Where the CNI's configuration turns on address prefixes. */
-export const PREFIX_DELEGATION = 'env.ENABLE_PREFIX_DELEGATION';
-
 export const CNI_POLICY = 'AmazonEKS_CNI_Policy';
 
 export const COMPUTE_TITLES = {

@@ -17,6 +17,8 @@ import type { Role } from '../iam/role';
 import { Identity, POD_IDENTITY_AGENT, type ServiceAccount } from '../identity/identity';
 import { CNI_POLICY, CORE_DNS, VPC_CNI, ipv6CniStatements, knownAddon } from './addon-catalog';
 import { bindingOf } from './addon-permissions';
+import { clusterCniConfiguration } from './cni-install';
+import { policyLogStatements } from './cni-permissions';
 import { inSchemaTypes } from './configuration-types';
 import { whyKarpenterWouldWait } from './core-rules';
 
@@ -41,18 +43,27 @@ export function installAddon(
   context: ClusterContext,
   install: AddonInstall,
 ): { addon: InstalledAddon; identity?: Identity } {
-  const { name, configuration, completed = (all): DataMap => all, preserve, tags, checks, after } = install;
+  const {
+    name,
+    configuration,
+    completed = (all): DataMap => all,
+    preserve,
+    tags,
+    checks = new Checks(scope),
+    after,
+  } = install;
   const { state } = context;
-  state.claim(checks ?? new Checks(scope), `add-on ${name}`, (holder) =>
+  state.claim(checks, `add-on ${name}`, (holder) =>
     holder.startsWith(`${state.construct.node.path}/`)
       ? `name (${show(name)}) is also installed by ${state.construct.node.path}. Configure it in the cluster's coreAddons, or turn it off there.`
       : `name (${show(name)}) is also installed by ${holder}. Keep one.`,
   );
-  checks?.done();
+  const fromCluster = name === VPC_CNI ? clusterCniConfiguration(checks, context) : undefined;
+  checks.done();
   const known = knownAddon(name);
   const pod = known?.pod && configuredPod(known.pod, configuration, known.podConfigurationKey);
   const identity = addonIdentity(scope, context, install);
-  const all = (): DataMap => completed(merge(neededConfiguration(context, install, pod), configuration));
+  const all = (): DataMap => completed(merge(neededConfiguration(context, install, pod), fromCluster, configuration));
   const addon = context.aws.resource<typeof EksAddon>(
     scope,
     'Resource',
@@ -101,11 +112,7 @@ function neededConfiguration(
   };
   switch (name) {
     case VPC_CNI:
-      return {
-        enableWindowsIpam: state.compute.hasWindows || undefined,
-        // The add-on overwrites the CNI's settings, and the nodes' `maxPods` counts on this one.
-        env: facts.isExisting && facts.hasPrefixDelegation ? { ENABLE_PREFIX_DELEGATION: true } : undefined,
-      };
+      return { enableWindowsIpam: state.compute.hasWindows || undefined };
     case POD_IDENTITY_AGENT:
       // Its usual DaemonSet keeps off hybrid nodes.
       return facts.hasHybridNodes ? { daemonsets: { hybrid: { create: true } } } : {};
@@ -162,6 +169,10 @@ function addonIdentity(scope: Construct, context: ClusterContext, install: Addon
   });
   if (install.name === VPC_CNI && identity.ownRole) {
     grantCniPermissions(identity.ownRole, context);
+    const logging = policyLogStatements(context, install.configuration);
+    if (logging.length > 0) {
+      identity.ownRole.addPolicy('PolicyLogs', logging);
+    }
   }
   return identity;
 }

@@ -10,26 +10,19 @@ import { type DataMap, valueAt } from '../core/data';
 import { InheritedTags } from '../core/inherited-tags';
 import { Memory } from '../core/memory';
 import { flag, listOf, rawData, readProps, required, struct } from '../core/readers';
-import { isToken, known } from '../core/tokens';
+import { isToken } from '../core/tokens';
 import type { PolicyStatement } from '../iam/policy';
 import { type IRole, refuseChangesToBroughtRole } from '../iam/role';
 import { POD_ROLE_FIELDS, type PodRoleOptions, checkPodRole } from '../identity/props';
 import { namespaceName, objectName } from '../kubernetes/metadata';
-import {
-  CORE_DNS,
-  EBS_DRIVER,
-  PREFIX_DELEGATION,
-  S3_DRIVER,
-  VPC_CNI,
-  knownAddon,
-  volumeKeyStatements,
-} from './addon-catalog';
+import { CORE_DNS, EBS_DRIVER, S3_DRIVER, VPC_CNI, knownAddon, volumeKeyStatements } from './addon-catalog';
 import { installAddon } from './addon-install';
 import { addonName } from './addon-name';
 import { addonsOf, checkNeeds, prerequisitesOf } from './addon-needs';
 import { ROLE_PROPS, checkPermissions } from './addon-permissions';
 import { addonVersion, checkAddonVersion } from './addon-version';
 import { checkCniSettings } from './cni-checks';
+import { adoptCniAddon, checkAgainstCluster } from './cni-install';
 import { checkConfiguration } from './configuration-checks';
 import { bucketStatements, installDriversStorageClass } from './storage';
 import { keepVolumeKey } from './volume-key';
@@ -143,6 +136,9 @@ export class Addon extends Component {
     checkPermissions(checks, context, options, addon.element);
     this.resource = addon.element;
     this.role = identity?.role;
+    if (name === VPC_CNI) {
+      adoptCniAddon(checks, context, configuration);
+    }
     if (name === EBS_DRIVER && !options.role) {
       keepVolumeKey(this, 'kmsKeyArn', options.kmsKeyArn);
       Memory.of(this).waitFor(addon);
@@ -159,26 +155,18 @@ function statementsOf({ bucketArns, kmsKeyArn, statements }: AddonProps): Policy
   return ours.length > 0 ? [...ours, ...(statements ?? [])] : statements;
 }
 
-/** The nodes' `maxPods` follows the cluster's word on prefixes, whichever is declared first. */
-function checkPrefixes(checks: Checks, { facts, state }: ClusterContext, { configuration }: AddonProps): void {
-  const stated = known(valueAt(configuration, PREFIX_DELEGATION));
-  const intro = `configuration.${PREFIX_DELEGATION} (${show(stated)})`;
-  if (String(stated) === 'false' && facts.hasPrefixDelegation) {
-    checks.refuse(
-      `${intro} would leave nodes with fewer addresses than pods. Remove it, or the cluster's prefixDelegation.`,
-    );
-  } else if (String(stated) === 'true' && !facts.hasPrefixDelegation && state.isIpv6 !== true) {
-    const prop = facts.isExisting ? 'prefixDelegation' : 'coreAddons.vpcCni.prefixDelegation';
-    checks.warn(`${intro} does not raise the nodes' maxPods. Set the cluster's ${prop} instead, which does both.`);
-  }
-}
-
 function checkAddon(checks: Checks, context: ClusterContext, props: AddonProps): void {
   const { name } = props;
   if (name === VPC_CNI) {
-    checkPrefixes(checks, context, props);
-    const { isExisting, hasPrefixDelegation } = context.facts;
-    checkCniSettings(checks, 'configuration', props.configuration, isExisting && hasPrefixDelegation);
+    checkAgainstCluster(checks, context, props.configuration);
+    const { isExisting, hasPrefixDelegation, cni } = context.facts;
+    checkCniSettings(
+      checks,
+      'configuration',
+      props.configuration,
+      isExisting && hasPrefixDelegation,
+      cni?.podSubnetIds !== undefined,
+    );
   }
   checkAddonVersion(checks, 'version', name, props.version, context.facts.version);
   checkConfiguration(checks, 'configuration', name, props);

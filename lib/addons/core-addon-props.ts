@@ -1,12 +1,22 @@
+import type { CniFacts } from '../context/facts';
 import { type Checks, show } from '../core/checks';
-import { type DataMap, clashes, merge, valueAt } from '../core/data';
+import { type DataMap, clashes, merge } from '../core/data';
 import { atMost } from '../core/logic';
 import { type Fields, flag, integer, rawData, required, struct } from '../core/readers';
 import { POD_IDENTITY_AGENT } from '../identity/identity';
 import { IDENTITY_FIELDS, type IdentityOptions } from '../identity/props';
-import { CORE_DNS, KUBE_PROXY, PREFIX_DELEGATION, VPC_CNI } from './addon-catalog';
+import { CORE_DNS, KUBE_PROXY, VPC_CNI } from './addon-catalog';
 import { addonVersion, checkAddonVersion } from './addon-version';
 import { checkCniSettings } from './cni-checks';
+import {
+  POD_NETWORK_FIELDS,
+  PREFIXES,
+  type PodNetworkOptions,
+  cniFacts,
+  isOn,
+  podNetworkConfiguration,
+  variableOf,
+} from './cni-settings';
 import { checkConfiguration } from './configuration-checks';
 
 /** Options of an add-on that comes with the cluster. */
@@ -31,7 +41,7 @@ export interface CoreAddonOptions {
 }
 
 /** Options of the Amazon VPC CNI. */
-export interface VpcCniOptions extends CoreAddonOptions, IdentityOptions {
+export interface VpcCniOptions extends CoreAddonOptions, IdentityOptions, PodNetworkOptions {
   /**
    * Whether nodes get address prefixes, and so room for more pods. Their `maxPods` follows.
    * @default false
@@ -110,6 +120,7 @@ export const coreAddons = struct<CoreAddons>({
     ...COMMON,
     prefixDelegation: flag,
     networkPolicy: flag,
+    ...POD_NETWORK_FIELDS,
     ...IDENTITY_FIELDS,
   }),
   kubeProxy: struct(COMMON),
@@ -124,11 +135,10 @@ export const coreAddons = struct<CoreAddons>({
   podIdentityAgent: struct(COMMON),
 });
 
-function typedCniConfiguration({ prefixDelegation, networkPolicy }: VpcCniOptions): DataMap {
-  return {
-    enableNetworkPolicy: networkPolicy,
-    env: prefixDelegation === undefined ? undefined : { ENABLE_PREFIX_DELEGATION: prefixDelegation },
-  };
+function typedCniConfiguration(options: VpcCniOptions): DataMap {
+  const { prefixDelegation, networkPolicy } = options;
+  const env = prefixDelegation === undefined ? undefined : { [PREFIXES]: prefixDelegation };
+  return merge({ enableNetworkPolicy: networkPolicy, env }, podNetworkConfiguration(options));
 }
 
 function typedDnsConfiguration({ replicas, autoScaling }: CoreDnsOptions): DataMap {
@@ -144,7 +154,11 @@ export function dnsConfiguration(options: CoreDnsOptions = {}): DataMap {
 }
 
 export function hasPrefixDelegation(options?: VpcCniOptions): boolean {
-  return String(valueAt(cniConfiguration(options), PREFIX_DELEGATION)) === 'true';
+  return isOn(variableOf(cniConfiguration(options), PREFIXES));
+}
+
+export function coreCniFacts(options: VpcCniOptions = {}): CniFacts | undefined {
+  return options.enabled === false ? undefined : cniFacts(cniConfiguration(options), options.podSubnetIds);
 }
 
 export function checkCoreAddons(checks: Checks, addons: CoreAddons, clusterVersion: string): void {
@@ -157,9 +171,20 @@ export function checkCoreAddons(checks: Checks, addons: CoreAddons, clusterVersi
     }
   }
   const { vpcCni = {}, coreDns = {}, kubeProxy } = addons;
-  checkCniSettings(checks, 'coreAddons.vpcCni.configuration', vpcCni.configuration, vpcCni.prefixDelegation);
+  checkCniSettings(
+    checks,
+    'coreAddons.vpcCni.configuration',
+    vpcCni.configuration,
+    vpcCni.prefixDelegation,
+    vpcCni.podSubnetIds !== undefined,
+  );
   const repeated = [
-    ...clashes(typedCniConfiguration(vpcCni), vpcCni.configuration ?? {}, 'vpcCni.configuration.'),
+    ...clashes(
+      { ...typedCniConfiguration(vpcCni), init: undefined },
+      vpcCni.configuration ?? {},
+      'vpcCni.configuration.',
+    ),
+    ...(vpcCni.podSubnetIds && vpcCni.configuration?.eniConfig !== undefined ? ['vpcCni.configuration.eniConfig'] : []),
     ...clashes(typedDnsConfiguration(coreDns), coreDns.configuration ?? {}, 'coreDns.configuration.'),
   ];
   repeated.forEach((path) =>

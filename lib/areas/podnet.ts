@@ -1,1 +1,1 @@
-export {};
+export type { PodNetworkOptions } from '../addons/cni-settings';

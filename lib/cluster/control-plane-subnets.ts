@@ -9,26 +9,32 @@ import { type Expression, hcl, source } from '../core/expression';
 import { held } from '../core/held';
 import { shared } from '../core/shared';
 import { type SubnetFacts, knownSubnets } from '../core/subnets';
+import { isInLocalZone } from '../network/layout';
 import { ZONES_WITHOUT_EKS } from '../network/zones';
 
 /** Those of the subnets that the control plane can use. Adds to `checks` that none of its zones is left without one. */
-export function controlPlaneSubnetIds(checks: Checks, live: LiveCluster, subnetIds: string[]): string[] {
+export function controlPlaneSubnetIds(
+  checks: Checks,
+  live: LiveCluster,
+  subnetIds: string[],
+  prop = 'subnetIds',
+): string[] {
   const subnets = knownSubnets(subnetIds);
   const { ids, lostZones } =
     subnets.length === subnetIds.length ? inHeldZones(live, subnetIds, subnets) : inLiveZones(live, subnetIds);
   checks.require(
     hcl`(length(${lostZones}) == 0)`,
     () =>
-      `subnetIds had a subnet of the cluster's VPC in the zone ${hcl`join(" and ", ${lostZones})`}, and now has none. A control plane cannot leave a zone that it was created in. Restore that subnet, and keep nodes out of it with their own subnetIds.`,
+      `${prop} had a subnet of the cluster's VPC in the zone ${hcl`join(" and ", ${lostZones})`}, and now has none. A control plane cannot leave a zone that it was created in. Restore that subnet, and keep nodes out of it with their own subnetIds.`,
   );
   if (subnets.length < subnetIds.length) {
-    refuseUnservedZones(checks, live, subnetIds);
+    refuseUnservedZones(checks, live, subnetIds, prop);
   }
   return ids.list;
 }
 
 /** A `Network` keeps out of these zones by itself. A cluster that exists already leaves a new zone to its nodes. */
-function refuseUnservedZones(checks: Checks, live: LiveCluster, subnetIds: string[]): void {
+function refuseUnservedZones(checks: Checks, live: LiveCluster, subnetIds: string[], prop: string): void {
   const { aws } = live;
   const mayHaveOne = (): boolean => aws.statedRegion === undefined || aws.statedRegion in ZONES_WITHOUT_EKS;
   const zoneIds = Object.values(ZONES_WITHOUT_EKS);
@@ -60,7 +66,7 @@ function refuseUnservedZones(checks: Checks, live: LiveCluster, subnetIds: strin
       : [
           {
             condition: hcl`(length(${ids}) == 0 || length(${live.found}) > 0)`,
-            message: `subnetIds (${hcl`join(", ", ${ids})`}) is in a zone where EKS runs no control plane, one of ${zoneIds.join(', ')}. Leave it out, and give it to nodes by their own subnetIds if they need it.`,
+            message: `${prop} (${hcl`join(", ", ${ids})`}) is in a zone where EKS runs no control plane, one of ${zoneIds.join(', ')}. Leave it out, and give it to nodes by their own subnetIds if they need it.`,
           },
         ];
   });
@@ -76,9 +82,9 @@ interface Choice {
   readonly lostZones: Expression;
 }
 
-/** A `Network`'s zones are known at synth, also while a subnet in them is yet to be made. */
+/** A `Network`'s zones are known at synth, also while a subnet in them is yet to be made. Its Local Zones are left out. */
 function inHeldZones({ cluster, name }: LiveCluster, subnetIds: string[], subnets: SubnetFacts[]): Choice {
-  const zones = [...new Set(subnets.map(({ zone }) => zone))].sort();
+  const zones = [...new Set(subnets.filter((subnet) => !isInLocalZone(subnet)).map(({ zone }) => zone))].sort();
   const first = hcl`split(",", ${held(cluster, 'Zones', [name, subnets[0].vpcId], zones.join(',')).text('input')})`;
   const candidates = subnets.map(({ zone }, index) => ({ zone, id: subnetIds[index] }));
   return {

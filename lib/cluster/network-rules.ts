@@ -8,6 +8,7 @@ import { type Checks, show, validate } from '../core/checks';
 import { mapLeaves } from '../core/data';
 import { areApart } from '../core/ranges';
 import { type SubnetFacts, knownSubnets } from '../core/subnets';
+import { isInLocalZone, vpcRangesOf } from '../network/layout';
 import type { ClusterProps } from './cluster-props';
 import { warnIfNoWayIn } from './way-in';
 
@@ -17,15 +18,16 @@ export function checkNetwork(checks: Checks, props: ClusterProps): void {
   if (subnets.length === 0) {
     return;
   }
-  const [{ network, vpcCidr, isDualStack }] = subnets;
+  const [{ network }] = subnets;
+  const regional = subnets.filter((subnet) => !isInLocalZone(subnet));
   const { path } = network.node;
   const stranger = subnets.find((subnet) => subnet.network !== network);
   if (stranger) {
     checks.refuse(`subnetIds are in both ${path} and ${stranger.network.node.path}. Take them from one network.`);
-  } else if (subnets.length === subnetIds.length && new Set(subnets.map(({ zone }) => zone)).size < 2) {
+  } else if (subnets.length === subnetIds.length && new Set(regional.map(({ zone }) => zone)).size < 2) {
     checks.refuse(`subnetIds are all in one zone of ${path}, and EKS needs two. Pass its privateSubnetIds.`);
   }
-  if (ipFamily === 'ipv6' && !isDualStack) {
+  if (ipFamily === 'ipv6' && !subnets.some(({ isDualStack }) => isDualStack)) {
     checks.refuse(`ipFamily ("ipv6") needs subnets with IPv6 ranges. Set dualStack to true on ${path}.`);
   }
   if (!privateAccess && subnets.every(({ reach }) => reach !== 'internet')) {
@@ -34,9 +36,17 @@ export function checkNetwork(checks: Checks, props: ClusterProps): void {
     );
   }
   for (const { prop, range } of rangesBesideVpc(props)) {
-    checks.require(
-      areApart(range, vpcCidr),
-      () => `${prop} (${show(range)}) overlaps the range of ${path} (${show(vpcCidr)}). Choose one apart from it.`,
+    for (const vpcRange of vpcRangesOf(subnets[0])) {
+      checks.require(
+        areApart(range, vpcRange),
+        () => `${prop} (${show(range)}) overlaps the range of ${path} (${show(vpcRange)}). Choose one apart from it.`,
+      );
+    }
+  }
+  const elsewhere = knownSubnets(props.coreAddons?.vpcCni?.podSubnetIds ?? []).find((each) => each.network !== network);
+  if (elsewhere) {
+    checks.refuse(
+      `coreAddons.vpcCni.podSubnetIds are in ${elsewhere.network.node.path}, but the cluster is in ${path}. Take them from that network.`,
     );
   }
 }
@@ -99,6 +109,9 @@ function whyStranded(compute: Compute, subnet: SubnetFacts, home: SubnetFacts, p
   }
   if (subnet.isPublic && compute.kind === 'fargate') {
     return `include a public subnet of ${path}, which Fargate refuses. ${usePrivate}.`;
+  }
+  if (isInLocalZone(subnet) && (compute.kind === 'fargate' || props.ipFamily === 'ipv6')) {
+    return `include a subnet of ${path} in a Local Zone, which has neither Fargate nor IPv6. ${usePrivate}.`;
   }
   if (subnet.reach === 'nothing') {
     return subnet.isPublic

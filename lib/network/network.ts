@@ -10,10 +10,11 @@ import { Component } from '../core/component';
 import { knownByTraits } from '../core/renames';
 import type { Resource } from '../core/resource';
 import { createEndpoints } from './endpoints';
+import { createGuestSubnet } from './guest-subnet';
 import { type NetworkProps, readNetworkProps } from './props';
 import { Subnet } from './subnet';
 import { Vpc } from './vpc';
-import { type Zone, chooseZones } from './zones';
+import { type Zone, chooseLocalZones, chooseZones } from './zones';
 
 /** A VPC for EKS. Whatever is given one of its subnets waits for that subnet's routes, NAT gateway and endpoints. */
 export class Network extends Component {
@@ -31,6 +32,12 @@ export class Network extends Component {
 
   /** One subnet in each zone, for public load balancers. Empty without public subnets. */
   public readonly publicSubnetIds: string[];
+
+  /** One subnet in each zone and Local Zone, for `coreAddons.vpcCni.podSubnetIds`. Empty without `podCidr`. */
+  public readonly podSubnetIds: string[];
+
+  /** One private subnet in each of `localZones`, for the `subnetIds` of nodes. */
+  public readonly localZoneSubnetIds: string[];
 
   /** The private subnets' route tables, for routes of your own. */
   public readonly privateRouteTableIds: string[];
@@ -50,6 +57,7 @@ export class Network extends Component {
     knownByTraits(this, 'network', spec.cidr);
     const aws = new Aws(this, spec);
     const zones = chooseZones(this, aws, spec, checks);
+    const localZones = chooseLocalZones(this, aws, spec, checks);
     const vpc = new Vpc(this, aws, spec, checks);
     const privateSubnets = zones.map((zone) => new Subnet(vpc, 'Private', zone));
     const publicSubnets = spec.publicSubnets ? createPublicSubnets(vpc, zones) : [];
@@ -64,6 +72,11 @@ export class Network extends Component {
     this.zones = zones.map(({ name }) => name);
     this.privateSubnetIds = privateSubnets.map((subnet) => subnet.id);
     this.publicSubnetIds = publicSubnets.map((subnet) => subnet.id);
+    // A Local Zone has no NAT gateway or endpoints, and uses those of the first zone.
+    const guest = (kind: 'Pods' | 'Private', zone: Zone): string =>
+      createGuestSubnet(vpc, kind, zone, privateSubnets[zone.prop === 'zones' ? zone.index : 0]);
+    this.podSubnetIds = spec.podCidr ? [...zones, ...localZones].map((zone) => guest('Pods', zone)) : [];
+    this.localZoneSubnetIds = localZones.map((zone) => guest('Private', zone));
     this.privateRouteTableIds = privateSubnets.map(({ routeTableId }) => routeTableId);
     this.natPublicIps = addresses.map((address) => address.text('public_ip'));
   }

@@ -4,10 +4,10 @@ import { type ArnKind, arnOf } from '../core/arns';
 import { ipv4Cidr, tags } from '../core/aws-readers';
 import { type Checks, show } from '../core/checks';
 import { COMPONENT_FIELDS, type ComponentProps } from '../core/component';
-import { matches, not } from '../core/logic';
-import { RESERVED_RANGE } from '../core/ranges';
 import { choice, flag, integer, listOf, literal, readProps, struct, text } from '../core/readers';
 import { providerOfThisStack } from '../core/stack-provider';
+import { MOST_ZONES, ZONES_IN_RANGE } from './layout';
+import { checkRanges, checkSpareRange } from './range-rules';
 
 /** Props of `Network`. */
 export interface NetworkProps extends ComponentProps {
@@ -18,16 +18,40 @@ export interface NetworkProps extends ComponentProps {
   readonly cidr?: string;
 
   /**
-   * Two or three. A third can be added later.
+   * A further range for pods, such as 100.64.0.0/16, from /16 to /22. It is split into `podSubnetIds`.
+   * @default - no subnets for pods
+   */
+  readonly podCidr?: string;
+
+  /**
+   * A further range for the zones past the third and for Local Zones, from /16 to /22. It is split as `cidr` is.
+   * @default - they share the last sixteenth of `cidr`
+   */
+  readonly secondaryCidr?: string;
+
+  /**
+   * From two to six. More can be added later.
    * @default 2, or as many as `zones` names
    */
   readonly zoneCount?: number;
 
   /**
-   * Two or three zones by name. A zone's place in the list decides its ranges, so add to the end only.
+   * From two to six zones by name. A zone's place in the list decides its ranges, so add to the end only.
    * @default - the region's first zones that EKS serves, looked up once and held
    */
   readonly zones?: string[];
+
+  /**
+   * Up to three Local Zones that the account has opted in to, for `localZoneSubnetIds`. Add to the end only.
+   * @default - none
+   */
+  readonly localZones?: string[];
+
+  /**
+   * What new instances, and so nodes, are named after: their address or their id. To go back, state 'ip-name'.
+   * @default - EC2's, which is 'ip-name'
+   */
+  readonly hostnameType?: 'ip-name' | 'resource-name';
 
   /**
    * How private subnets reach the internet. One gateway costs least; one in each zone survives the loss of a zone.
@@ -96,6 +120,12 @@ export interface NetworkProps extends ComponentProps {
   readonly publicSubnetTags?: Record<string, string>;
 
   /**
+   * Further tags for the pods' subnets.
+   * @default - none
+   */
+  readonly podSubnetTags?: Record<string, string>;
+
+  /**
    * The AWS provider of every resource.
    * @default - the stack's provider that has no alias
    */
@@ -116,11 +146,22 @@ const FLOW_LOG_BUCKET: ArnKind = {
 const PROPS = struct<NetworkProps>({
   ...COMPONENT_FIELDS,
   cidr: ipv4Cidr,
-  zoneCount: literal(integer(2, 3)),
+  podCidr: ipv4Cidr,
+  secondaryCidr: ipv4Cidr,
+  zoneCount: literal(integer(2, MOST_ZONES)),
   zones: listOf(
     text({ pattern: /^[a-z]+(-[a-z]+)+-\d+[a-z]$/, expected: "a zone's name such as eu-west-1a", clean: lowerCase }),
-    { min: 2, max: 3 },
+    { min: 2, max: MOST_ZONES },
   ),
+  localZones: listOf(
+    text({
+      pattern: /^[a-z]+(-[a-z]+)+-\d+-[a-z]+-\d+[a-z]$/,
+      expected: "a Local Zone's name such as us-west-2-lax-1a",
+      clean: lowerCase,
+    }),
+    { max: ZONES_IN_RANGE },
+  ),
+  hostnameType: choice(['ip-name', 'resource-name']),
   natGateways: choice(['single', 'per-zone', 'none']),
   externalEgress: flag,
   publicSubnets: flag,
@@ -142,6 +183,7 @@ const PROPS = struct<NetworkProps>({
   tags,
   privateSubnetTags: tags,
   publicSubnetTags: tags,
+  podSubnetTags: tags,
   provider: providerOfThisStack('aws'),
 });
 
@@ -164,7 +206,8 @@ export function readNetworkProps(checks: Checks, props: NetworkProps): NetworkSp
     natGateways,
     hasEgress,
   };
-  checkRange(checks, spec.cidr);
+  checkRanges(checks, spec);
+  checkSpareRange(checks, spec, spec.zoneCount, spec.localZones?.length ?? 0);
   checkZones(checks, spec);
   if (natGateways !== 'none' && spec.externalEgress) {
     checks.refuse(`externalEgress (true) and natGateways (${show(natGateways)}) both route to the internet. Keep one.`);
@@ -178,24 +221,20 @@ export function readNetworkProps(checks: Checks, props: NetworkProps): NetworkSp
       () => `${prop} has no effect without public subnets. Set publicSubnets to true, or remove it.`,
     );
   }
+  checks.require(
+    spec.podCidr !== undefined || !spec.podSubnetTags,
+    () => 'podSubnetTags has no effect without podCidr. State that, or remove it.',
+  );
   return spec;
 }
 
-function checkRange(checks: Checks, cidr: string): void {
-  // Past /22, a public subnet would be too small for a few load balancers.
-  checks.require(matches(cidr, /\/(1[6-9]|2[0-2])$/), () => `cidr (${show(cidr)}) must be from /16 to /22.`);
-  checks.require(
-    not(matches(cidr, RESERVED_RANGE)),
-    () =>
-      `cidr (${show(cidr)}) is in 0.0.0.0/8, 127.0.0.0/8, 169.254.0.0/16 or 224.0.0.0/4, where no VPC can be. Use a private range, such as 10.0.0.0/16.`,
-  );
-}
-
-function checkZones(checks: Checks, { zones, zoneCount }: NetworkSpec): void {
+function checkZones(checks: Checks, { zones, zoneCount, localZones }: NetworkSpec): void {
   if (zones && zones.length !== zoneCount) {
     checks.refuse(`zoneCount (${zoneCount}) differs from the ${zones.length} names in zones. Remove it.`);
   }
-  if (zones && new Set(zones).size < zones.length) {
-    checks.refuse(`zones (${zones.join(', ')}) names a zone twice. Name different ones.`);
+  for (const [prop, names] of Object.entries({ zones, localZones })) {
+    if (names && new Set(names).size < names.length) {
+      checks.refuse(`${prop} (${names.join(', ')}) names a zone twice. Name different ones.`);
+    }
   }
 }

@@ -1,19 +1,17 @@
 import type { Route, RouteConfig } from '@cdktf/provider-aws/lib/route';
 import type { RouteTable } from '@cdktf/provider-aws/lib/route-table';
 import type { RouteTableAssociation } from '@cdktf/provider-aws/lib/route-table-association';
-import type { Subnet as AwsSubnet } from '@cdktf/provider-aws/lib/subnet';
+import type { Subnet as AwsSubnet, SubnetConfig } from '@cdktf/provider-aws/lib/subnet';
 import { Construct } from 'constructs';
 import { hcl } from '../core/expression';
 import type { Resource } from '../core/resource';
 import { type SubnetFacts, describeSubnet } from '../core/subnets';
+import { type SubnetKind, ZONES_IN_RANGE, numberOf, rangeOf } from './layout';
+import type { NetworkSpec } from './props';
 import type { Vpc } from './vpc';
 import type { Zone } from './zones';
 
-/** Each private subnet has a quarter of the VPC, for its pods. The public ones have a sixteenth, in the last quarter. */
-const KINDS = {
-  Private: { bits: 2, first: 0, role: 'kubernetes.io/role/internal-elb' },
-  Public: { bits: 4, first: 12, role: 'kubernetes.io/role/elb' },
-};
+const ROLES = { Private: 'kubernetes.io/role/internal-elb', Public: 'kubernetes.io/role/elb' };
 
 type RouteTarget = Omit<RouteConfig, 'routeTableId'>;
 
@@ -23,36 +21,39 @@ export class Subnet extends Construct {
   public readonly id: string;
   public readonly idBeforeRouting: string;
   public readonly routeTableId: string;
-  private readonly association: Resource<typeof RouteTableAssociation>;
+  public readonly facts: SubnetFacts;
+  public readonly association: Resource<typeof RouteTableAssociation>;
 
   public constructor(
     private readonly vpc: Vpc,
-    kind: keyof typeof KINDS,
+    kind: SubnetKind,
     public readonly zone: Zone,
   ) {
     super(vpc.scope, kind + zone.key);
     const { aws, spec } = vpc;
-    const { bits, first, role } = KINDS[kind];
     const isPublic = kind === 'Public';
-    const number = first + zone.index;
+    const isInSpareRange = zone.place >= ZONES_IN_RANGE;
     const name = vpc.named(`${kind.toLowerCase()}-${zone.name}`);
     const ipv6 = {
-      ipv6CidrBlock: hcl`cidrsubnet(${vpc.resource.text('ipv6_cidr_block')}, 8, ${number})`.text,
+      ipv6CidrBlock: hcl`cidrsubnet(${vpc.resource.text('ipv6_cidr_block')}, 8, ${numberOf(kind, zone.place)})`.text,
       assignIpv6AddressOnCreation: true,
     };
-    const subnet = aws.resource<typeof AwsSubnet>(this, 'Resource', 'aws_subnet', {
-      vpcId: vpc.id,
-      availabilityZone: zone.name,
-      cidrBlock: hcl`cidrsubnet(${spec.cidr}, ${bits}, ${number})`.text,
-      ...(spec.dualStack ? ipv6 : {}),
-      mapPublicIpOnLaunch: isPublic && spec.assignPublicIps === true,
-      tags: { ...name, [role]: '1', ...(isPublic ? spec.publicSubnetTags : spec.privateSubnetTags) },
-    });
-    subnet.keep(
-      'availability_zone',
-      (was, now) =>
-        `zones[${zone.index}] ("${now}") was "${was}", and a subnet cannot move. State zones with "${was}" in that place, and add new ones at the end.`,
+    const subnet = aws.resource<typeof AwsSubnet>(
+      this,
+      'Resource',
+      'aws_subnet',
+      {
+        vpcId: vpc.id,
+        availabilityZone: zone.name,
+        cidrBlock: rangeOf(spec, kind, zone.place),
+        ...hostnames(spec),
+        ...(spec.dualStack ? ipv6 : {}),
+        mapPublicIpOnLaunch: isPublic && spec.assignPublicIps === true,
+        tags: { ...name, [ROLES[kind]]: '1', ...(isPublic ? spec.publicSubnetTags : spec.privateSubnetTags) },
+      },
+      { dependsOn: [isInSpareRange ? vpc.associations.secondaryCidr : undefined] },
     );
+    keepPlace(subnet, zone, isInSpareRange);
     this.idBeforeRouting = subnet.text('id');
     this.routeTableId = aws
       .resource<typeof RouteTable>(this, 'RouteTable', 'aws_route_table', { vpcId: vpc.id, tags: name })
@@ -62,7 +63,7 @@ export class Subnet extends Construct {
       routeTableId: this.routeTableId,
     });
     this.id = this.association.text('subnet_id');
-    describeSubnet(this.association.attribute('subnet_id'), {
+    this.facts = {
       network: vpc.scope,
       aws,
       vpcId: vpc.id,
@@ -72,7 +73,8 @@ export class Subnet extends Construct {
       isPublic,
       isDualStack: spec.dualStack,
       reach: this.reach(isPublic),
-    });
+    };
+    describeSubnet(this.association.attribute('subnet_id'), this.facts);
   }
 
   public routeIpv4(target: RouteTarget): void {
@@ -100,5 +102,29 @@ export class Subnet extends Construct {
       return 'internet';
     }
     return endpoints && !isPublic ? 'endpoints' : 'nothing';
+  }
+}
+
+/** A node's name must resolve, since the control plane reaches its kubelet by it. */
+export function hostnames({ hostnameType }: NetworkSpec): Partial<SubnetConfig> {
+  return {
+    privateDnsHostnameTypeOnLaunch: hostnameType,
+    enableResourceNameDnsARecordOnLaunch: hostnameType === 'resource-name' || undefined,
+  };
+}
+
+/** Refuses the edits that would replace a subnet. The VPC itself keeps each of its ranges. */
+export function keepPlace(subnet: Resource<typeof AwsSubnet>, { prop, index }: Zone, isInSpareRange: boolean): void {
+  subnet.keep(
+    'availability_zone',
+    (was, now) =>
+      `${prop}[${index}] ("${now}") was "${was}", and a subnet cannot move. State ${prop} with "${was}" in that place, and add new ones at the end.`,
+  );
+  if (isInSpareRange) {
+    subnet.keep(
+      'cidr_block',
+      (was, now) =>
+        `secondaryCidr would move this subnet from ${was} to ${now}, which would replace it. Restore it, or first remove the zones past the third and the Local Zones.`,
+    );
   }
 }

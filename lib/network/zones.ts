@@ -6,15 +6,21 @@ import { hcl } from '../core/expression';
 import { held } from '../core/held';
 import { atMost, joined, lengthOf, oneOf } from '../core/logic';
 import { known } from '../core/tokens';
+import { LOCAL_ZONE_KEY, MOST_ZONES } from './layout';
 import type { NetworkSpec } from './props';
 
 /** Source: the Amazon EKS user guide, "Subnet requirements for clusters". */
 export const ZONES_WITHOUT_EKS = { 'us-east-1': 'use1-az3', 'us-west-1': 'usw1-az2', 'ca-central-1': 'cac1-az3' };
 
-/** One of a network's zones. Its key is in addresses and its index in ranges, whichever zone it turns out to be. */
+const KEYS = ['A', 'B', 'C', 'D', 'E', 'F'];
+
+/** One of a network's zones. Its key is in addresses and its place in ranges, whichever zone it turns out to be. */
 export interface Zone {
   readonly key: string;
+  /** Where the user names it. */
+  readonly prop: 'zones' | 'localZones';
   readonly index: number;
+  readonly place: number;
   readonly name: string;
 }
 
@@ -42,12 +48,32 @@ export function chooseZones(scope: Construct, aws: Aws, spec: NetworkSpec, check
   }
 
   const zones: Zone[] = [];
-  for (const [index, key] of ['A', 'B', 'C'].slice(0, spec.zoneCount).entries()) {
-    // Each is held by itself and avoids the earlier ones, so a later third is right whatever the region has gained.
+  for (const [index, key] of KEYS.slice(0, spec.zoneCount).entries()) {
+    // Each is held by itself and avoids the earlier ones, so a later one is right whatever the region has gained.
     const taken = zones.map(({ name }) => name);
     const firstFree = hcl`try(sort(setsubtract(${served}, ${taken}))[0], "")`.text;
     const name = spec.zones?.[index] ?? held(scope, `Zone${key}`, [aws.region], firstFree, { checks }).text('input');
-    zones.push({ key, index, name });
+    zones.push({ key, prop: 'zones', index, place: index, name });
   }
   return zones;
+}
+
+/** The stated Local Zones. They take their places from the end, so that zones can still be added. */
+export function chooseLocalZones(scope: Construct, aws: Aws, { localZones = [] }: NetworkSpec, checks: Checks): Zone[] {
+  if (localZones.length === 0) {
+    return [];
+  }
+  const open = aws
+    .resource<typeof DataAwsAvailabilityZones>(scope, 'LocalZones', 'data.aws_availability_zones', {
+      filter: [{ name: 'opt-in-status', values: ['opted-in'] }],
+    })
+    .attribute('names').list;
+  return localZones.map((name, index) => {
+    checks.require(
+      oneOf(name, open),
+      () =>
+        `localZones (${show(name)}) is not one that the account has opted in to in ${aws.region}. Check its name, or opt in with \`aws ec2 modify-availability-zone-group\`.`,
+    );
+    return { key: LOCAL_ZONE_KEY + KEYS[index], prop: 'localZones', index, place: MOST_ZONES - 1 - index, name };
+  });
 }

@@ -2,12 +2,12 @@
 // Bottlerocket and Karpenter share.
 import type { Room } from '../context/footprints';
 import type { Allocatable } from '../context/room';
-import { resolved } from '../core/expression';
 import { holdsToken, known } from '../core/tokens';
 import { MEBIBYTE } from '../kubernetes/quantities';
 import type { GroupSpec } from './group';
 import { type InstanceFacts, instanceFacts } from './instance-facts';
 import { type NodeSpec, kubeletSources } from './node-spec';
+import { rawUserData } from './pod-density';
 import { statedReservation } from './type-needs';
 
 const UNKNOWN: Room = { pods: Infinity, cpu: Infinity, memory: Infinity };
@@ -26,10 +26,8 @@ export function allocatableOf({ construct, instanceTypes, node }: GroupSpec): Al
   if (holdsToken(instanceTypes) || types.length < instanceTypes.length) {
     return UNKNOWN;
   }
-  const { os, boot } = node;
-  // What is left of the user data without the props is the user's own, which may set the same things.
-  const raw = os.userData('self', { ...boot, kubelet: {}, defaultMaxPods: undefined, labels: {}, taints: [] });
-  const isTuned = boot.hasCustomImage || /max.?pods|reserved|eviction/i.test(resolved(construct, raw ?? ''));
+  const { boot } = node;
+  const isTuned = boot.hasCustomImage || /max.?pods|reserved|eviction/i.test(rawUserData(construct, node));
   const rooms = types.map((type) => (isTuned ? capacityOf(type) : allocatableOn(type, node)));
   const most = (resource: keyof Room): number => Math.max(...rooms.map((room) => room[resource]));
   return {

@@ -71,7 +71,12 @@ export function instanceFacts(type: string): InstanceFacts | undefined {
   return typesOfFamily(type.split('.')[0]).find(({ name }) => name === type);
 }
 
-/** The most pods with prefix delegation: what the prefixes hold, within EKS's cap. Source: EKS's max-pods-calculator.sh. */
-export function podsByPrefixes({ vcpu, interfaces, addressesPerInterface }: InstanceFacts): number {
-  return Math.min(interfaces * (addressesPerInterface - 1) * 16 + 2, vcpu > 30 ? 250 : 110);
+/** The most pods that EKS recommends. Source: its max-pods-calculator.sh. */
+export function podCapOf({ vcpu }: InstanceFacts): number {
+  return vcpu > 30 ? 250 : 110;
+}
+
+/** The most pods with prefix delegation: what the prefixes hold, within EKS's cap. */
+export function podsByPrefixes(type: InstanceFacts): number {
+  return Math.min(type.interfaces * (type.addressesPerInterface - 1) * 16 + 2, podCapOf(type));
 }

@@ -1,17 +1,16 @@
 // What node options ask of an instance type. Groups and pools hold their types to the same needs.
-import type { EksAddon } from '@cdktf/provider-aws/lib/eks-addon';
-import { VPC_CNI } from '../addons/addon-catalog';
+import { lowersDensity } from '../addons/cni-settings';
 import type { ClusterContext } from '../context/context';
 import type { Checks } from '../core/checks';
 import { isMap } from '../core/data';
-import { type Condition, hcl, resolved } from '../core/expression';
+import { type Condition, hcl } from '../core/expression';
 import { and, atMost, joined, not, or } from '../core/logic';
-import { resourcesUnder } from '../core/resource';
 import { holdsToken, isToken } from '../core/tokens';
 import { GIBIBYTE, MEBIBYTE, amountOf } from '../kubernetes/quantities';
 import { type KubeletSource, decidingSource } from '../os/kubelet-rules';
 import { type InstanceFacts, instanceFacts, knownFamilies, typesOfFamily } from './instance-facts';
 import { type NodeSpec, kubeletSources } from './node-spec';
+import { HOST_PODS, podsByAddresses } from './pod-density';
 
 /** A figure that a type must reach. */
 export interface TypeNeed {
@@ -46,6 +45,7 @@ export function typeNeeds(context: ClusterContext, node: NodeSpec, ...further: K
     reservationNeed(sources, 'memory'),
     reservationNeed(sources, 'cpu'),
     limitsPodsPerCore ? undefined : addressNeed(context, node, sources),
+    interfaceNeed(context, node),
     prefixNeed(context),
   ].filter((need) => need !== undefined);
 }
@@ -130,16 +130,19 @@ export function checkDiskReservation(checks: Checks, node: NodeSpec): void {
   }
 }
 
-function addressNeed(context: ClusterContext, { boot, os }: NodeSpec, sources: KubeletSource[]): TypeNeed | undefined {
+function addressNeed(
+  { facts }: ClusterContext,
+  { boot, os }: NodeSpec,
+  sources: KubeletSource[],
+): TypeNeed | undefined {
   const source = decidingSource(sources, 'maxPods');
   // A flag's value is text. Only the prop is checked as a token.
   const maxPods = source === sources[0] ? boot.kubelet.maxPods : amountOf(source?.settings.maxPods);
-  const { hasPrefixDelegation, isExisting } = context.facts;
-  if (maxPods === undefined || os.isWindows || !(isExisting || takesAddressesFromInterfaces(context))) {
+  const { hasPrefixDelegation, isExisting, cni } = facts;
+  if (maxPods === undefined || os.isWindows || (cni ? cni.isOpen : !isExisting)) {
     return undefined;
   }
-  const podsOf = ({ isNitro, interfaces, addressesPerInterface, podsByInterfaces }: InstanceFacts): number =>
-    hasPrefixDelegation && isNitro ? interfaces * (addressesPerInterface - 1) * 16 + 2 : podsByInterfaces;
+  const podsOf = (type: InstanceFacts): number => podsByAddresses(facts, type);
   const prefixProp = isExisting ? "the cluster's prefixDelegation" : 'coreAddons.vpcCni.prefixDelegation';
   return {
     least: maxPods,
@@ -155,18 +158,19 @@ function addressNeed(context: ClusterContext, { boot, os }: NodeSpec, sources: K
   };
 }
 
-/** Security groups for pods bring more interfaces, an affinity may keep the CNI off a node, and prefixes may be on. */
-const OPEN_ADDRESSING = /ENABLE_POD_ENI|\baffinity\b|ENABLE_PREFIX_DELEGATION(?!\W+(true|false)\b)|\b(var|local)\./;
-
-/** Whether the cluster brings the VPC CNI, with settings that tell how many addresses a node has. */
-function takesAddressesFromInterfaces({ state }: ClusterContext): boolean {
-  const holder = state.holderOf(`add-on ${VPC_CNI}`);
-  if (holder?.node.scope !== state.construct) {
-    return false;
-  }
-  const addon = resourcesUnder(holder).find(({ type }) => type === 'aws_eks_addon')?.element as EksAddon | undefined;
-  const configuration = resolved(holder, addon?.configurationValuesInput ?? '');
-  return !OPEN_ADDRESSING.test(configuration);
+function interfaceNeed({ facts }: ClusterContext, { boot, os }: NodeSpec): TypeNeed | undefined {
+  return !lowersDensity(facts.cni) || os.isWindows
+    ? undefined
+    : {
+        least: HOST_PODS + 1,
+        figureOf: (type) => podsByAddresses(facts, type),
+        ask: "The VPC CNI's pod subnets and security groups for pods each take an interface, which leaves none for pods",
+        lack: ({ interfaces }) => `has ${Math.min(interfaces, facts.cni?.maxInterfaces ?? Infinity)}`,
+        remedy: 'Choose larger types.',
+        unless: boot.isIpv6,
+        // With prefixes the class states `maxPods`, which Karpenter then believes of every type.
+        isKnownToKarpenter: !facts.hasPrefixDelegation,
+      };
 }
 
 function prefixNeed({ facts, state }: ClusterContext): TypeNeed | undefined {
