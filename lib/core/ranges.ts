@@ -28,11 +28,13 @@ function startsOutside(inner: string, outer: string): Condition {
   return hcl`(cidrhost(${widened}, 0) != cidrhost(${outer}, 0))`;
 }
 
-function holdsStartOf(outer: string, inner: string): boolean {
+/** Whether a range holds an address, or the first one of another range. */
+export function holdsStartOf(outer: string, inner: string): boolean {
+  const familyOf = (range: string): 'ipv4' | 'ipv6' => (range.includes(':') ? 'ipv6' : 'ipv4');
   const [address, prefixLength] = outer.split('/');
   const block = new (libraries.net().BlockList)();
-  block.addSubnet(address, Number(prefixLength));
-  return block.check(inner.split('/')[0]);
+  block.addSubnet(address, Number(prefixLength), familyOf(outer));
+  return block.check(inner.split('/')[0], familyOf(inner));
 }
 
 /** The range as it is written with its first address, if it is written with another. Node has no such arithmetic. */

@@ -9,9 +9,9 @@ export interface SubnetFacts {
   readonly aws: Aws;
   readonly vpcId: string;
   readonly vpcCidr: string;
-  /** Which of the network's zones it is in: A, B or C. */
+  /** Which of the network's zones it is in: A to F, or LocalA to LocalC. */
   readonly zone: string;
-  /** That zone's name. A token unless the network states its zones. */
+  /** Which of the network's zones it is in: A to F, or LocalA to LocalC. */
   readonly zoneName: string;
   readonly isPublic: boolean;
   readonly isDualStack: boolean;
