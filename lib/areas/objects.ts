@@ -1,1 +1,1 @@
-export {};
+export { KubernetesObjects, type KubernetesObjectsProps } from '../helm/manifests/kubernetes-objects';

@@ -7,6 +7,7 @@ import { formerLogicalId } from '../core/origin';
 import { type Reader, refined, struct, text } from '../core/readers';
 import { isToken } from '../core/tokens';
 import { isOlderRelease } from '../kubernetes/version';
+import { DiscreetChecks } from './discreet-checks';
 
 /** Where a chart comes from: a repository, or a path. For a chart that has a default, state only what differs. */
 export interface HelmChart {
@@ -34,6 +35,18 @@ export interface HelmChart {
    * @default - the chart comes from its repository
    */
   readonly path?: string;
+
+  /**
+   * The user name for a private repository. No plan prints it. ECR needs none.
+   * @default - anonymous, or for ECR the AWS provider's identity
+   */
+  readonly username?: string;
+
+  /**
+   * That user's password or token, best from a sensitive variable. No plan prints it.
+   * @default - none
+   */
+  readonly password?: string;
 }
 
 /** An archive is a gzip file, and so begins with these. */
@@ -90,11 +103,17 @@ const version = refined(text({ maxLength: 128 }), (stated, path, checks) =>
       ),
 );
 
+/** As typed, but for the line break that ends a file. No message shows it. */
+const credential: Reader<string> = (input, path, checks) =>
+  text({ clean: (typed) => typed.replace(/\r?\n$/, '') })(input, path, new DiscreetChecks(checks));
+
 const chartFields = struct<HelmChart>({
   name: text({ pattern: /^\S+$/, expected: "a chart's name", maxLength: 512 }),
   repository,
   version,
   path: chartPath,
+  username: credential,
+  password: credential,
 });
 
 /** Nothing if a field is refused, so that it is not reported as missing too. */
@@ -113,6 +132,12 @@ export const helmChart = refined(wholeChart, (chart, path, checks) => {
     );
   }
   const { name = '', repository: url = '' } = chart;
+  if ((chart.username === undefined) !== (chart.password === undefined)) {
+    return checks.refuse(`${path}.username and ${path}.password go together, and Helm ignores one alone. State both.`);
+  }
+  if (/^\w+:\/\/[^/]*:[^/]*@/.test(url || name)) {
+    checks.warn(`${path} has a password in its URL, which plans print. Use ${path}.username and ${path}.password.`);
+  }
   // An OCI registry has folders, and an index has none.
   if (url && (isUrl(name) || (name.includes('/') && /^https?:/.test(url)))) {
     const remedy = isUrl(name) ? 'Leave out repository' : `Write "${name.replace(/^.*\//, '')}" alone`;
@@ -149,7 +174,12 @@ export function checkChartIsComplete(checks: Checks, { name, repository, path }:
 
 /** A default chart with what the user stated on top. */
 export function chartOr(defaults: HelmChart, stated: HelmChart = {}): HelmChart {
-  const chart = stated.path ? stated : { ...defaults, ...stated };
+  // A password goes only to the repository that it was stated for.
+  const isElsewhere = isUrl(stated.name) || (stated.repository ?? defaults.repository) !== defaults.repository;
+  const { username, password, ...anonymous } = defaults;
+  const chart = stated.path
+    ? stated
+    : { ...anonymous, ...(username && !isElsewhere && { username, password }), ...stated };
   return isUrl(chart.name) ? { ...chart, repository: undefined } : chart;
 }
 

@@ -1,8 +1,8 @@
 import type { Release } from '@cdktf/provider-helm/lib/release';
 import type { Construct } from 'constructs';
 import type { ClusterContext } from '../context/context';
-import { whyTokenCannotFollow } from '../context/helm-provider';
 import { joinOrder } from '../context/order';
+import { whyTokenCannotFollow } from '../context/token-command';
 import { Checks, show, validate } from '../core/checks';
 import type { DataMap } from '../core/data';
 import { type Condition, deferred, resolved } from '../core/expression';
@@ -12,6 +12,7 @@ import { AccessCheck } from './access-check';
 import type { HelmChart } from './chart';
 import { chartsOf } from './installed-charts';
 import { watchForPending } from './pending-watch';
+import { logInToRegistry, repositoryCredentials } from './private-charts';
 import { checkReleaseSize } from './release-size';
 import { documentsOf, metadataMask } from './sensitive-values';
 
@@ -78,6 +79,7 @@ export function installRelease(
       chart: chart.path ?? (chart.name as string),
       repository: chart.repository,
       version: chart.version,
+      ...repositoryCredentials(chart),
       // Documents, never `set`, which splits at commas and guesses types.
       values: documentsOf(values, secrets),
       skipCrds: options.skipCrds,
@@ -102,6 +104,7 @@ export function installRelease(
   );
   // An override, because the binding has no such argument.
   release.element.addOverride('metadata', metadataMask(values, secrets));
+  logInToRegistry(context, release, chart);
   AccessCheck.of(context).cover(release, namespace);
   context.shared('ReleaseStatus', (watchId) => watchForPending(context, watchId));
   context.releases.push(release);

@@ -1,5 +1,6 @@
 {{- /* No tpl: the objects hold users' text. JSON, because Helm deletes "<no value>" from YAML output. */ -}}
-{{- range .Values.objects }}
+{{- range concat (.Values.objects | default list) (.Values.secrets | default list) }}
+{{- if $.Values.adoptsOnlyKept }}{{ include "refuseStranger" (list $.Release .) }}{{ end }}
 ---
 {{ toJson . | replace "\u0085" "\\u0085" | replace "\u007f" "\\u007f" }}
 {{- end }}

@@ -24,13 +24,16 @@ export function copyChart(name: string, target: string): void {
   }
 }
 
+/** The folder of the repositories that a test serves itself, with `Registry`. */
+export const SERVED = 'served';
+
 /** Points each release of a remote chart at a copy in `folder` that bears the version asked for. */
 export function useLocalCharts(json: any, folder: string): void {
   for (const release of [json.resource?.helm_release, json.data?.helm_template].flatMap((all) =>
     Object.values<any>(all ?? {}),
   )) {
     const isRemote = release.repository ? !release.repository.includes('//127.0.0.1:') : release.chart.includes('://');
-    if (!isRemote) continue;
+    if (!isRemote || release.repository?.endsWith(`/${SERVED}`)) continue;
     const name = release.chart.split('/').at(-1);
     const copy = `./local-charts/${name}-${release.version}`;
     copyChart(name, join(folder, copy));
