@@ -1,6 +1,8 @@
 // What the storage drivers need besides their add-on.
 import type { Construct } from 'constructs';
 import type { ClusterContext } from '../context/context';
+import type { DataMap } from '../core/data';
+import type { Dependency } from '../core/resource';
 import { deferred, hcl } from '../core/expression';
 import { sharedIfAny } from '../core/shared';
 import { installObjects } from '../helm/objects';
@@ -20,7 +22,14 @@ export function bucketStatements(bucketArns: string[] = []): PolicyStatement[] {
   ];
 }
 
-interface StorageClassOptions {
+/** What a caller adds to a StorageClass's release. */
+export interface StorageClassExtras {
+  /** The release's objects, or a deferred list of them. */
+  objectsFor?(storageClass: DataMap): unknown;
+  readonly dependsOn?: Dependency[];
+}
+
+interface StorageClassOptions extends StorageClassExtras {
   readonly name: string;
   readonly provisioner: string;
   readonly kmsKeyArn?: string;
@@ -38,8 +47,13 @@ export function installDriversStorageClass(scope: Construct, context: ClusterCon
 }
 
 /** Auto Mode has a driver but no class. Beside the EBS driver's class, this one is not the default. */
-export function installAutoModeStorageClass(home: ClusterContext, kmsKeyArn?: string): void {
+export function installAutoModeStorageClass(
+  home: ClusterContext,
+  kmsKeyArn?: string,
+  extras?: StorageClassExtras,
+): void {
   installStorageClass(home.scope, home, {
+    ...extras,
     name: 'auto-gp3',
     provisioner: 'ebs.csi.eks.amazonaws.com',
     kmsKeyArn,
@@ -67,6 +81,7 @@ function installStorageClass(scope: Construct, context: ClusterContext, options:
     name: `${name}-storage-class${suffix}`,
     // Beside its driver, so that deleting both makes no cycle with an update of the cluster.
     stage: 'addons',
-    objects: [storageClass],
+    objects: options.objectsFor?.(storageClass) ?? [storageClass],
+    dependsOn: options.dependsOn,
   });
 }

@@ -83,7 +83,7 @@ export function validateNetwork(state: ClusterState, props: ClusterProps): void 
   validate(state.construct, () => {
     const inVpc = state.compute.all.filter(({ kind }) => kind !== 'hybrid');
     const problems = inVpc.flatMap((compute) => {
-      const stated = compute.kind === 'autoMode' ? props.subnetIds : compute.subnetIds;
+      const stated = compute.kind === 'autoMode' && !compute.resource ? props.subnetIds : compute.subnetIds;
       const subnets = stated ? knownSubnets(stated) : subnetsOf(compute.construct);
       const reason = subnets.map((subnet) => whyStranded(compute, subnet, home, props)).find(Boolean);
       return reason ? [`subnetIds of ${compute.construct.node.path} ${reason}`] : [];

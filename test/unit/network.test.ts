@@ -13,7 +13,7 @@ it.each<[object, RegExp]>([
   [{ cidr: '10.0.0.0/8' }, /cidr \("10.0.0.0\/8"\) must be from \/16 to \/22/],
   [{ cidr: '10.0.0.0/24' }, /must be from \/16 to \/22/],
   [{ cidr: '10.0.1.0/16' }, /must start at the first address/],
-  [{ zoneCount: 1 }, /zoneCount \(1\) must be a whole number from 2 to 3/],
+  [{ zoneCount: 1 }, /zoneCount \(1\) must be a whole number from 2 to 6/],
   [{ zoneCount: 3, zones: ['eu-west-1a', 'eu-west-1b'] }, /zoneCount \(3\) differs/],
   [{ zones: ['eu-west-1a', 'EU-WEST-1A '] }, /names a zone twice/],
   [{ zones: ['euw1-az1', 'euw1-az2'] }, /a zone's name such as/],
