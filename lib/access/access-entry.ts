@@ -44,23 +44,25 @@ const POLICIES = { admin: 'AmazonEKSAdminPolicy', edit: 'AmazonEKSEditPolicy', v
 const COMMON_POLICIES = [...Object.values(POLICIES), CLUSTER_ADMIN_POLICY, 'AmazonEKSAdminViewPolicy'];
 const IAM_POLICY = /^((Administrator|PowerUser|ReadOnly|ViewOnly)Access|AmazonEKS(Cluster|Service|WorkerNode)Policy)$/;
 
+export const accessPolicyName = refined(
+  literal(text({ pattern: /^\w+$/, expected: 'a name such as AmazonEKSAdminViewPolicy', maxLength: 128 })),
+  (name, path, checks) => {
+    if (IAM_POLICY.test(name)) {
+      return checks.refuse(
+        `${path} (${show(name)}) is a policy of IAM, not an access policy of EKS. Use access: 'admin', 'edit' or 'view'.`,
+      );
+    }
+    const meant = misspelling(name, COMMON_POLICIES);
+    return meant ? checks.refuse(`${path} (${show(name)}) is not a policy. Did you mean "${meant}"?`) : name;
+  },
+);
+
 const PROPS = struct<AccessEntryProps>({
   ...COMPONENT_FIELDS,
   cluster: clusterProp,
   principalArn: required(principalArn),
   access: choice(['admin', 'edit', 'view']),
-  policyName: refined(
-    literal(text({ pattern: /^\w+$/, expected: 'a name such as AmazonEKSAdminViewPolicy', maxLength: 128 })),
-    (name, path, checks) => {
-      if (IAM_POLICY.test(name)) {
-        return checks.refuse(
-          `${path} (${show(name)}) is a policy of IAM, not an access policy of EKS. Use access: 'admin', 'edit' or 'view'.`,
-        );
-      }
-      const meant = misspelling(name, COMMON_POLICIES);
-      return meant ? checks.refuse(`${path} (${show(name)}) is not a policy. Did you mean "${meant}"?`) : name;
-    },
-  ),
+  policyName: accessPolicyName,
   namespaces: listOf(
     text({ pattern: /^[a-z0-9]([-a-z0-9]*[a-z0-9*])?$/, expected: 'a namespace, which may end in *', maxLength: 63 }),
     { min: 1 },

@@ -85,6 +85,14 @@ export function claimEntry(checks: Checks, context: ClusterContext, prop: string
   }
 }
 
+export function requireAccessEntries(checks: Checks, context: ClusterContext): void {
+  checks.require(
+    context.facts.acceptsAccessEntries,
+    () =>
+      `needs an access entry, but the cluster ${show(context.facts.name)} has the authentication mode CONFIG_MAP. Change it to API_AND_CONFIG_MAP.`,
+  );
+}
+
 type Entry = Resource<typeof EksAccessEntry>;
 
 export function createEntry(
@@ -94,11 +102,7 @@ export function createEntry(
   config: Omit<EksAccessEntryConfig, 'clusterName'>,
   { checks = new Checks(scope), ...options }: ResourceOptions = {},
 ): Entry {
-  checks.require(
-    context.facts.acceptsAccessEntries,
-    () =>
-      `needs an access entry, but the cluster ${show(context.facts.name)} has the authentication mode CONFIG_MAP. Change it to API_AND_CONFIG_MAP.`,
-  );
+  requireAccessEntries(checks, context);
   // Nodes' entries are deleted last, as their roles are. A principal's must be gone before another takes its ARN.
   const createBeforeDestroy = config.type !== 'STANDARD' || undefined;
   const entry = { clusterName: context.facts.nameOnceCreated, ...config };
@@ -123,6 +127,17 @@ export function associatePolicy(
   policyName: string,
   namespaces?: () => string[] | undefined,
 ): Resource {
+  return associatePolicyWith(scope, context, entry.text('principal_arn'), policyName, namespaces);
+}
+
+/** Read the ARN from whatever makes the principal's entry, so that the association waits for it. */
+export function associatePolicyWith(
+  scope: Construct,
+  context: ClusterContext,
+  holderArn: string,
+  policyName: string,
+  namespaces?: () => string[] | undefined,
+): Resource {
   const { aws, facts } = context;
   return aws.resource<typeof EksAccessPolicyAssociation>(
     scope,
@@ -130,7 +145,7 @@ export function associatePolicy(
     'aws_eks_access_policy_association',
     {
       clusterName: facts.nameOnceCreated,
-      principalArn: entry.text('principal_arn'),
+      principalArn: holderArn,
       policyArn: aws.arn('eks', `cluster-access-policy/${policyName}`, { region: '', account: 'aws' }),
       accessScope: namespaces
         ? { type: deferred(() => (namespaces() ? 'namespace' : 'cluster')).text, namespaces: deferred(namespaces).list }

@@ -2,8 +2,10 @@ import type { IResolvable } from 'cdktf';
 import { principalArn } from '../access/access';
 import { type CoreAddons, coreAddons } from '../addons/core-addon-props';
 import { arn, awsId, cidr, ipv4Cidr } from '../core/aws-readers';
-import { type Reader, choice, condition, flag, integer, listOf, required, stringList, struct } from '../core/readers';
+import { logRetentionDays } from '../core/log-retention';
+import { type Reader, choice, condition, flag, listOf, required, stringList, struct } from '../core/readers';
 import { type IRole, roleReference } from '../iam/role';
+import { authenticationMode } from './authentication-mode';
 import { COMMON_CLUSTER_FIELDS, type CommonClusterProps, clusterName } from './shared-props';
 
 /** Options of EKS Auto Mode. */
@@ -45,8 +47,14 @@ export interface HybridNodeOptions {
   readonly podCidrs?: string[];
 
   /**
-   * The role that the nodes assume. It gets an access entry.
-   * @default - no entry is made
+   * Whether those ranges may reach every port of the nodes and pods in AWS, as calls between pods on both sides need.
+   * @default - they reach only the API server
+   */
+  readonly allowAllTraffic?: boolean;
+
+  /**
+   * A role made elsewhere that the nodes assume. It gets an access entry.
+   * @default - none; declare a `HybridNodeRole`
    */
   readonly role?: IRole;
 
@@ -61,6 +69,18 @@ export interface HybridNodeOptions {
 export interface ClusterProps extends CommonClusterProps {
   /** Subnets in at least two zones. A zone that is added later goes to the nodes only. */
   readonly subnetIds: string[];
+
+  /**
+   * Other subnets than the nodes' for the control plane's interfaces, in at least two zones. Its zones cannot change later.
+   * @default - `subnetIds`
+   */
+  readonly controlPlaneSubnetIds?: string[];
+
+  /**
+   * The control plane's capacity. All but `standard` are reserved, and billed by the hour.
+   * @default - `standard` for a new cluster, and a running one keeps its tier
+   */
+  readonly controlPlaneTier?: 'standard' | 'tier-xl' | 'tier-2xl' | 'tier-4xl' | 'tier-8xl';
 
   /**
    * The cluster's name. It cannot change later.
@@ -79,6 +99,12 @@ export interface ClusterProps extends CommonClusterProps {
    * @default - the identity that first applies the stack
    */
   readonly deployers?: string[];
+
+  /**
+   * Whether EKS also reads the `aws-auth` ConfigMap, besides access entries. A cluster cannot go back from `API`.
+   * @default 'API'
+   */
+  readonly authenticationMode?: 'API' | 'API_AND_CONFIG_MAP';
 
   /**
    * Whether the API server can be reached from the internet.
@@ -217,7 +243,10 @@ const autoMode: Reader<boolean | AutoModeOptions> = (value, path, checks) =>
 export const CLUSTER_PROPS = struct<ClusterProps>({
   ...COMMON_CLUSTER_FIELDS,
   subnetIds: required(stringList(awsId('subnet'), { min: 2 })),
+  controlPlaneSubnetIds: stringList(awsId('subnet'), { min: 2 }),
+  controlPlaneTier: choice(['standard', 'tier-xl', 'tier-2xl', 'tier-4xl', 'tier-8xl']),
   name: clusterName,
+  authenticationMode,
   admins: listOf(principalArn),
   deployers: listOf(principalArn, { min: 1 }),
   publicAccess: flag,
@@ -232,7 +261,7 @@ export const CLUSTER_PROPS = struct<ClusterProps>({
   externalCni: flag,
   kmsKeyArn: arn('kms', 'key/'),
   logTypes: listOf(choice(LOG_TYPES)),
-  logRetentionDays: integer(0, 3653),
+  logRetentionDays,
   logKmsKeyArn: arn('kms', 'key/'),
   supportPolicy: choice(['standard', 'extended']),
   deletionProtection: condition,
@@ -241,6 +270,7 @@ export const CLUSTER_PROPS = struct<ClusterProps>({
     nodeCidrs: required(listOf(ipv4Cidr, { min: 1, max: 15 })),
     podCidrs: listOf(ipv4Cidr, { min: 1, max: 15 }),
     role: roleReference,
+    allowAllTraffic: flag,
     joined: flag,
   }),
   autoMode,

@@ -1,7 +1,7 @@
 // Rules between a cluster's props. Source: the CreateCluster reference and the Amazon EKS user guide.
 import { checkCoreAddons } from '../addons/core-addon-props';
 import { type Checks, show } from '../core/checks';
-import { allMatch, and, matches, oneOf, stringOf } from '../core/logic';
+import { allMatch, and, matches, oneOf } from '../core/logic';
 import { PRIVATE_OR_SHARED_RANGE, PRIVATE_RANGE, RESERVED_RANGE, areApart } from '../core/ranges';
 import { isToken } from '../core/tokens';
 import {
@@ -12,15 +12,13 @@ import {
 } from '../kubernetes/version';
 import type { ClusterProps } from './cluster-props';
 import { checkNetwork, rangesBesideVpc } from './network-rules';
+import { checkOwnSubnets } from './own-subnets';
 
-const RETENTION_DAYS = '0 1 3 5 7 14 30 60 90 120 150 180 365 400 545 731 1096 1827 2192 2557 2922 3288 3653'.split(
-  ' ',
-);
 /** Unique local, link-local and loopback addresses. */
 const LOCAL_IPV6_RANGE = /^([fF]([cCdD][0-9a-fA-F]|[eE][89abAB])[0-9a-fA-F]:|::1\/)/;
 
 export function checkCluster(checks: Checks, props: ClusterProps): void {
-  const { version, logRetentionDays, supportPolicy, autoMode, coreAddons = {} } = props;
+  const { version, supportPolicy, autoMode, coreAddons = {} } = props;
   warnIfUnsupported(checks, version);
   if (supportPolicy === undefined) {
     warnOfExtendedSupport(checks, version);
@@ -28,11 +26,8 @@ export function checkCluster(checks: Checks, props: ClusterProps): void {
   checkEndpoints(checks, props);
   checkRanges(checks, props);
   checkNetwork(checks, props);
+  checkOwnSubnets(checks, props);
   checkCoreAddons(checks, coreAddons, version);
-  checks.require(
-    logRetentionDays === undefined || oneOf(stringOf(logRetentionDays), RETENTION_DAYS),
-    () => `logRetentionDays (${logRetentionDays}) must be one of ${RETENTION_DAYS.join(', ')}.`,
-  );
   checks.require(
     supportPolicy !== 'standard' || isAtLeast(version, OLDEST_MINOR_IN_STANDARD_SUPPORT),
     () =>

@@ -14,8 +14,8 @@ import { Role, type IRole } from '../iam/role';
 import { checkTrust } from '../iam/trust';
 import { AUTO_MODE_CLUSTER_POLICIES, type AutoMode, resolveAutoMode } from './auto-mode';
 import { type ClusterProps, LOG_TYPES } from './cluster-props';
-import { controlPlaneSubnetIds } from './control-plane-subnets';
 import { createLogGroup } from './log-group';
+import { subnetsOfControlPlane } from './own-subnets';
 
 export type ClusterResource = Resource<typeof EksCluster>;
 
@@ -55,10 +55,13 @@ export function createControlPlane(
       name,
       version: props.version,
       roleArn: role.arn,
-      accessConfig: { authenticationMode: 'API', bootstrapClusterCreatorAdminPermissions: false },
+      accessConfig: {
+        authenticationMode: props.authenticationMode ?? 'API',
+        bootstrapClusterCreatorAdminPermissions: false,
+      },
       bootstrapSelfManagedAddons: false,
       vpcConfig: {
-        subnetIds: controlPlaneSubnetIds(checks, live, props.subnetIds),
+        subnetIds: subnetsOfControlPlane(checks, live, props),
         securityGroupIds: props.securityGroupIds,
         endpointPrivateAccess: props.privateAccess ?? true,
         endpointPublicAccess: publicAccess,
@@ -74,6 +77,7 @@ export function createControlPlane(
       encryptionConfig: kmsKeyArn ? { resources: ['secrets'], provider: { keyArn: kmsKeyArn } } : undefined,
       enabledClusterLogTypes: [...new Set(props.logTypes ?? LOG_TYPES)],
       upgradePolicy: { supportType: (props.supportPolicy ?? 'extended').toUpperCase() },
+      controlPlaneScalingConfig: props.controlPlaneTier && { tier: props.controlPlaneTier },
       deletionProtection: props.deletionProtection ?? false,
       zonalShiftConfig: props.zonalShift === undefined ? undefined : { enabled: props.zonalShift },
       remoteNetworkConfig: hybridNodes && {
@@ -88,11 +92,9 @@ export function createControlPlane(
       ignoreChanges: ['access_config[0].bootstrap_cluster_creator_admin_permissions', 'bootstrap_self_managed_addons'],
     },
   );
-  const ingressRules = admitToPrivateEndpoint(scope, aws, resource, [
-    ...(props.privateAccessCidrs ?? []),
-    ...(hybridNodes?.nodeCidrs ?? []),
-    ...(hybridNodes?.podCidrs ?? []),
-  ]);
+  const hybridRanges = [...(hybridNodes?.nodeCidrs ?? []), ...(hybridNodes?.podCidrs ?? [])];
+  const ingressRules = admit(scope, aws, resource, 'Api', [...(props.privateAccessCidrs ?? []), ...hybridRanges]);
+  admit(scope, aws, resource, 'Hybrid', hybridNodes?.allowAllTraffic ? hybridRanges : []);
   return { resource, role, ownRole, autoMode, ingressRules };
 }
 
@@ -109,15 +111,24 @@ function clusterRole(scope: Construct, aws: Aws, kmsKeyArn?: string, autoMode?: 
   });
 }
 
-function admitToPrivateEndpoint(scope: Construct, aws: Aws, cluster: ClusterResource, ranges: string[]): Resource[] {
+const TRAFFIC = {
+  Api: { description: 'Kubernetes API', ipProtocol: 'tcp', fromPort: 443, toPort: 443 },
+  Hybrid: { description: 'Hybrid nodes and pods', ipProtocol: '-1' },
+};
+
+/** Opens the cluster's security group, which the private endpoint and every node have. */
+function admit(
+  scope: Construct,
+  aws: Aws,
+  cluster: ClusterResource,
+  traffic: keyof typeof TRAFFIC,
+  ranges: string[],
+): Resource[] {
   return ranges.map((cidrIpv4) =>
-    shared(scope, childId('ApiIngress', resolved(scope, cidrIpv4)), (id) =>
+    shared(scope, childId(`${traffic}Ingress`, resolved(scope, cidrIpv4)), (id) =>
       aws.resource<typeof VpcSecurityGroupIngressRule>(scope, id, 'aws_vpc_security_group_ingress_rule', {
         securityGroupId: cluster.text('vpc_config[0].cluster_security_group_id'),
-        description: 'Kubernetes API',
-        ipProtocol: 'tcp',
-        fromPort: 443,
-        toPort: 443,
+        ...TRAFFIC[traffic],
         cidrIpv4,
       }),
     ),

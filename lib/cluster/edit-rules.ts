@@ -11,6 +11,7 @@ import { originInStack } from '../core/origin';
 import { createData } from '../core/resource';
 import { knownSubnets } from '../core/subnets';
 import { minorOf } from '../kubernetes/version';
+import { refuseChangeOfMode } from './authentication-mode';
 import type { ClusterProps } from './cluster-props';
 import type { ClusterResource, ControlPlane } from './control-plane';
 
@@ -64,6 +65,7 @@ export function refuseHarmfulEdits(live: LiveCluster, controlPlane: ControlPlane
   keepVpc(live, resource, props);
   keepHybridRanges(live, resource);
   refuseSwitchesLeftOn(resource, props);
+  refuseChangeOfMode(live, resource, props.authenticationMode);
   refuseVersionJump(live, resource, props.version);
 }
 
@@ -131,13 +133,14 @@ function keepKey(live: LiveCluster, cluster: ClusterResource, { kmsKeyArn }: Clu
 }
 
 /** Subnets made elsewhere are judged with their zones. */
-function keepVpc(live: LiveCluster, cluster: ClusterResource, { subnetIds }: ClusterProps): void {
-  const [subnet] = knownSubnets(subnetIds);
+function keepVpc(live: LiveCluster, cluster: ClusterResource, props: ClusterProps): void {
+  const [own] = knownSubnets(props.controlPlaneSubnetIds ?? []);
+  const subnet = own ?? knownSubnets(props.subnetIds)[0];
   if (subnet) {
     const was = valuesOf(live.found, 'cluster.vpc_config[*].vpc_id');
     cluster.ensure(
       hcl`alltrue([for value in ${was} : value == ${subnet.vpcId}])`,
-      `subnetIds are in ${subnet.network.node.path} ("${subnet.vpcId}"), but were in ${listed(was)}, and a cluster cannot leave its VPC. ${RESTORE}`,
+      `${own ? 'controlPlaneSubnetIds' : 'subnetIds'} are in ${subnet.network.node.path} ("${subnet.vpcId}"), but were in ${listed(was)}, and a cluster cannot leave its VPC. ${RESTORE}`,
     );
     refuseNewResource(live, 'VPC', was, subnet.vpcId);
   }

@@ -24,6 +24,8 @@ import { trustService } from '../iam/policy';
 import { Role, type IRole, roleReference } from '../iam/role';
 import { checkTrust } from '../iam/trust';
 import type { StringMap } from '../kubernetes/metadata';
+import { type FargateLoggingOptions, fargateLogging } from './fargate-log-router';
+import { requestLogging } from './fargate-logging';
 import { outlastGroups } from './retirement';
 
 /** Which pods run on Fargate. Any part may hold the wildcards `*` and `?`. */
@@ -59,6 +61,12 @@ export interface FargateProfileProps extends ComponentProps {
   readonly role?: IRole;
 
   /**
+   * Sends pods' logs to CloudWatch Logs. Fargate has one setting for the whole cluster, so it holds for every profile.
+   * @default - no logs, unless another profile asks for them
+   */
+  readonly logging?: boolean | FargateLoggingOptions;
+
+  /**
    * Tags on top of the cluster's.
    * @default - none
    */
@@ -87,6 +95,7 @@ const PROPS = struct<FargateProfileProps>({
   ),
   subnetIds: stringList(awsId('subnet'), { min: 1 }),
   role: roleReference,
+  logging: fargateLogging,
   tags,
 });
 
@@ -112,13 +121,15 @@ export class FargateProfile extends Component {
     checks.done();
 
     knownByTraits(this, 'Fargate profile', options.selectors);
+    const ownRole = options.role ? undefined : sharedRole(context);
     this.role = options.role ?? sharedRole(context);
+    requestLogging({ checks, context, logging: options.logging, ownRole });
     const profile: Profile = {
       path: originOf(this),
       selectors: options.selectors,
       roleArn: this.role.arn,
       subnetIds: options.subnetIds ?? context.facts.subnetIds,
-      dependency: options.role ? undefined : sharedRole(context),
+      dependency: ownRole,
       tags: options.tags,
     };
     const resource = createProfile(this, context, { ...profile, after: this._after }, checks);
