@@ -1,13 +1,25 @@
 import type { Construct } from 'constructs';
 import type { ICluster } from '../context/cluster';
 import { clusterProp, contextOf } from '../context/cluster-base';
+import type { ClusterContext } from '../context/context';
 import { Checks, misspelling, show } from '../core/checks';
 import { COMPONENT_FIELDS, Component, type ComponentProps } from '../core/component';
+import { resolved } from '../core/expression';
 import { choice, listOf, literal, readProps, refined, required, struct, text } from '../core/readers';
 import { type Dependency, enforceRules } from '../core/resource';
-import { CLUSTER_ADMIN_POLICY, claimEntry, grantAccess, principalArn } from './access';
+import { shared } from '../core/shared';
+import { isToken } from '../core/tokens';
+import {
+  CLUSTER_ADMIN_POLICY,
+  type EntryType,
+  claimEntry,
+  entryForNodes,
+  keyOf,
+  grantAccess,
+  principalArn,
+} from './access';
 
-/** Props of `AccessEntry`. State at least one of `access`, `policyName` and `kubernetesGroups`. */
+/** Props of `AccessEntry`. State at least one of `access`, `policyName`, `kubernetesGroups`, `username` and `nodeType`. */
 export interface AccessEntryProps extends ComponentProps {
   /** The cluster to give access to. */
   readonly cluster: ICluster;
@@ -38,6 +50,18 @@ export interface AccessEntryProps extends ComponentProps {
    * @default - none
    */
   readonly kubernetesGroups?: string[];
+
+  /**
+   * The principal's name in Kubernetes, for RBAC bindings and audit logs. That of a role may hold `{{SessionName}}`.
+   * @default - EKS derives one from the ARN, and an entry that has one keeps it
+   */
+  readonly username?: string;
+
+  /**
+   * Makes it the entry of a role of nodes that are launched elsewhere. Such an entry takes no other setting.
+   * @default - an entry for people and programs
+   */
+  readonly nodeType?: 'EC2_LINUX' | 'EC2_WINDOWS' | 'HYBRID_LINUX';
 }
 
 const POLICIES = { admin: 'AmazonEKSAdminPolicy', edit: 'AmazonEKSEditPolicy', view: 'AmazonEKSViewPolicy' };
@@ -57,6 +81,14 @@ export const accessPolicyName = refined(
   },
 );
 
+const subjectName = refined(text({ maxLength: 253 }), (name, path, checks) =>
+  /^(system|eks|aws|amazon|iam):/.test(name)
+    ? checks.refuse(
+        `${path} (${show(name)}) has a prefix that EKS reserves. For an administrator, use access: 'admin'.`,
+      )
+    : name,
+);
+
 const PROPS = struct<AccessEntryProps>({
   ...COMPONENT_FIELDS,
   cluster: clusterProp,
@@ -67,15 +99,13 @@ const PROPS = struct<AccessEntryProps>({
     text({ pattern: /^[a-z0-9]([-a-z0-9]*[a-z0-9*])?$/, expected: 'a namespace, which may end in *', maxLength: 63 }),
     { min: 1 },
   ),
-  kubernetesGroups: listOf(
-    refined(text({ maxLength: 253 }), (group, path, checks) =>
-      /^(system|eks|aws|amazon|iam):/.test(group)
-        ? checks.refuse(
-            `${path} (${show(group)}) has a prefix that EKS reserves. For an administrator, use access: 'admin'.`,
-          )
-        : group,
-    ),
+  kubernetesGroups: listOf(subjectName),
+  username: refined(subjectName, (name, path, checks) =>
+    /^[^:]*\{\{SessionName(Raw)?\}\}/.test(name) && !isToken(name)
+      ? checks.refuse(`${path} (${show(name)}) needs a colon before the session's name, as in "admin:{{SessionName}}".`)
+      : name,
   ),
+  nodeType: choice(['EC2_LINUX', 'EC2_WINDOWS', 'HYBRID_LINUX']),
 });
 
 /** Lets an IAM principal use the Kubernetes API. A principal has one entry, however often it is named. */
@@ -85,7 +115,49 @@ export class AccessEntry extends Component {
   public constructor(scope: Construct, id: string, props: AccessEntryProps) {
     super(scope, id, props);
     const checks = new Checks(this);
-    const { cluster, access, namespaces, kubernetesGroups, ...rest } = readProps(checks, PROPS, props);
+    const options = readProps(checks, PROPS, props);
+    const context = contextOf(options.cluster, this);
+    this.grant = options.nodeType
+      ? this.admitNodes(checks, context, options, options.nodeType)
+      : this.admit(checks, context, options, props);
+    enforceRules(this, checks);
+  }
+
+  /** @internal */
+  public _completion(): Dependency[] {
+    return [this.grant];
+  }
+
+  private admitNodes(checks: Checks, context: ClusterContext, options: AccessEntryProps, type: EntryType): Dependency {
+    const { principalArn: arn } = options;
+    for (const prop of ['access', 'policyName', 'namespaces', 'kubernetesGroups', 'username'] as const) {
+      if (options[prop] !== undefined) {
+        checks.refuse(`${prop} cannot be given to nodes, whose access EKS decides. Remove it, or nodeType.`);
+      }
+    }
+    checks.require(
+      isToken(arn) || arn.includes(':role/'),
+      () => `principalArn (${show(arn)}) must be a role, since nodeType is stated.`,
+    );
+    claimEntry(checks, context, 'principalArn', arn, type);
+    checks.done();
+    const entry = entryForNodes(context, arn, type);
+    entry.dependOn(...this._after);
+    entry.keep(
+      'type',
+      (was, now) =>
+        `nodeType ("${now}") of ${this.node.path} was "${was}", and running nodes would lose their access. Restore it, and give other nodes another role.`,
+    );
+    return entry;
+  }
+
+  private admit(
+    checks: Checks,
+    context: ClusterContext,
+    options: AccessEntryProps,
+    props: AccessEntryProps,
+  ): Dependency {
+    const { access, namespaces, kubernetesGroups, username, ...rest } = options;
     const policyName =
       access === 'admin' && !namespaces ? CLUSTER_ADMIN_POLICY : access ? POLICIES[access] : rest.policyName;
     if (access && rest.policyName) {
@@ -95,28 +167,34 @@ export class AccessEntry extends Component {
     }
     // By what was stated, since a prop that is refused has its own message.
     const hasPolicy = (props.access ?? props.policyName ?? undefined) !== undefined;
-    if (!hasPolicy && (namespaces || (props.kubernetesGroups ?? []).length === 0)) {
+    if (
+      !hasPolicy &&
+      (namespaces || ((props.kubernetesGroups ?? []).length === 0 && !props.username && !props.nodeType))
+    ) {
       checks.refuse(
         namespaces
           ? "namespaces limits a policy, and there is none. Add access, such as 'view'."
           : "grants nothing. Add access, such as 'view', or kubernetesGroups.",
       );
     }
-    const context = contextOf(cluster, this);
+    if (username) {
+      const key = `username of ${keyOf(context, rest.principalArn)}`;
+      const first = shared(context.state.construct, key, () => ({ username, path: this.node.path }));
+      checks.require(
+        resolved(this, first.username) === resolved(this, username),
+        () =>
+          `username (${show(username)}) is ${show(first.username)} in ${first.path}, and a principal has one. Keep one.`,
+      );
+    }
     claimEntry(checks, context, 'principalArn', rest.principalArn, 'STANDARD');
     checks.done();
 
-    this.grant = grantAccess(context, rest.principalArn, {
+    return grantAccess(context, rest.principalArn, {
       policyName,
       namespaces,
       kubernetesGroups,
+      username,
       after: this._after,
     });
-    enforceRules(this, checks);
-  }
-
-  /** @internal */
-  public _completion(): Dependency[] {
-    return [this.grant];
   }
 }

@@ -8,7 +8,7 @@ import { arnOf } from '../core/arns';
 import { createLocal } from '../core/blocks';
 import { Checks, show } from '../core/checks';
 import { sortedBy } from '../core/data';
-import { type Expression, deferred, hcl, resolved } from '../core/expression';
+import { type Expression, asText, deferred, hcl, resolved } from '../core/expression';
 import { choose, equal, replaced } from '../core/logic';
 import { childId } from '../core/names';
 import type { Dependency, Resource, ResourceOptions } from '../core/resource';
@@ -36,6 +36,7 @@ export interface Grant {
   /** Absent for the whole cluster. */
   readonly namespaces?: string[];
   readonly kubernetesGroups?: string[];
+  readonly username?: string;
   /** What the grant waits for. Releases do not wait for such a one. */
   readonly after?: readonly Dependency[];
 }
@@ -48,7 +49,7 @@ export function canonical(arn: string): string {
   return isToken(arn) ? hcl`lower(${withoutPath})`.text : withoutPath.toLowerCase();
 }
 
-function keyOf(context: ClusterContext, arn: string): string {
+export function keyOf(context: ClusterContext, arn: string): string {
   return isToken(arn) ? resolved(context.scope, arn) : canonical(arn);
 }
 
@@ -207,6 +208,9 @@ class Principal extends Construct {
       this.arn = arn;
     }
     grant.kubernetesGroups?.forEach((group) => this.groups.add(group));
+    if (grant.username) {
+      this.entry.element.userName = asText(grant.username);
+    }
     const resource = grant.policyName ? this.addPolicy(grant.policyName, grant) : this.entry;
     resource.dependOn(...(grant.after ?? []));
     return resource;

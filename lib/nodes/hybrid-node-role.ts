@@ -96,7 +96,7 @@ export class HybridNodeRole extends Component implements IRole {
     const context = contextOf(options.cluster, this);
     checkInlinePolicy(checks, options.statements);
     if (context.facts.hasHybridNodes === false) {
-      checks.refuse(
+      checks.warn(
         `cluster (${options.cluster.node.path}) admits no node from outside AWS. Give it hybridNodes, with their nodeCidrs.`,
       );
     }

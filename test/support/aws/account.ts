@@ -21,6 +21,8 @@ export class Account {
   accessDelaySeconds = 0;
   /** By role name, then policy name. */
   readonly inlinePolicySizes = new Map<string, Record<string, number>>();
+  /** The trust anchors and profiles of IAM Roles Anywhere, by their ARNs. */
+  readonly rolesAnywhere = new Map<string, any>();
   moto!: Moto;
 
   private readonly regions = new Map<string, Region>();
@@ -102,7 +104,7 @@ export class Account {
       ...elements(await this.moto.query('ec2', region, 'DescribeLaunchTemplates'), 'launchTemplateName'),
       ...elements(await this.moto.query('iam', region, 'ListInstanceProfiles'), 'InstanceProfileName'),
     ]);
-    return (await Promise.all(lists)).flat();
+    return [...(await Promise.all(lists)).flat(), ...this.rolesAnywhere.keys()];
   }
 
   async newKubernetes(...settings: Parameters<typeof KubernetesApi.create>): Promise<KubernetesApi> {

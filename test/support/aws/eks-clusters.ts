@@ -62,6 +62,8 @@ async function createCluster(input: eks.CreateClusterRequest, region: Region) {
     addons: new Map(),
     accessEntries: new Map(),
     associations: new Map(),
+    capabilities: new Map(),
+    identityProviders: new Map(),
   };
   region.clusters.set(name!, record);
   if (input.accessConfig?.bootstrapClusterCreatorAdminPermissions ?? true) {
@@ -110,6 +112,12 @@ async function updateConfig({ name, clientRequestToken, ...input }: eks.UpdateCl
     );
     refuseIf(first !== next, INVALID, `Subnets must be in the VPC and the exact zones of the cluster: ${first}`);
   }
+  if (input.accessConfig) {
+    const [was, now] = [cluster, input].map((each) => each.accessConfig!.authenticationMode!);
+    const modes = ['CONFIG_MAP', 'API_AND_CONFIG_MAP', 'API'];
+    const message = `Unsupported authentication mode update from ${was} to ${now}`;
+    refuseIf(modes.indexOf(now) !== modes.indexOf(was) + 1, INVALID, message);
+  }
   const resourcesVpcConfig = { ...cluster.resourcesVpcConfig, ...input.resourcesVpcConfig };
   const kubernetesNetworkConfig = { ...cluster.kubernetesNetworkConfig, ...input.kubernetesNetworkConfig };
   Object.assign(cluster, input, { resourcesVpcConfig, kubernetesNetworkConfig });
@@ -124,9 +132,10 @@ function encrypt({ clusterName, encryptionConfig }: eks.AssociateEncryptionConfi
 }
 
 async function deleteCluster({ name }: eks.DeleteClusterRequest, { clusters, account, region }: Region) {
-  const { cluster, nodegroups, fargateProfiles, kubernetes } = find(clusters, name);
+  const { cluster, nodegroups, fargateProfiles, capabilities, kubernetes } = find(clusters, name);
   refuseIf(cluster.deletionProtection, 'InvalidRequestException', 'Cluster has deletion protection enabled');
   refuseIf(nodegroups.size + fargateProfiles.size > 0, IN_USE, 'Cluster has nodegroups or Fargate profiles attached');
+  refuseIf(capabilities.size > 0, IN_USE, 'Cluster has capabilities attached');
   const GroupId = cluster.resourcesVpcConfig!.clusterSecurityGroupId!;
   await account.moto.query('ec2', region, 'DeleteSecurityGroup', { GroupId });
   await kubernetes.stop();
@@ -140,7 +149,15 @@ function tagsOf(arn: string, { clusters }: Region): Record<string, string> {
     cluster,
     ...Object.values(parts).flatMap((part) => [...part.values()] as any[]),
   ]);
-  const keys = ['arn', 'nodegroupArn', 'fargateProfileArn', 'addonArn', 'accessEntryArn', 'associationArn'];
+  const keys = [
+    'arn',
+    'nodegroupArn',
+    'fargateProfileArn',
+    'addonArn',
+    'accessEntryArn',
+    'associationArn',
+    'identityProviderConfigArn',
+  ];
   const thing = things.find((each) => keys.some((key) => each[key] === arn));
   if (!thing) throw notFound(arn);
   return (thing.tags ??= {});

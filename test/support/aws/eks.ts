@@ -1,7 +1,9 @@
 import { ACCESS_OPERATIONS } from './eks-access';
 import { ADDON_OPERATIONS } from './eks-addons';
+import { CAPABILITY_OPERATIONS } from './eks-capabilities';
 import { CLUSTER_OPERATIONS } from './eks-clusters';
 import { COMPUTE_OPERATIONS } from './eks-compute';
+import { IDENTITY_PROVIDER_OPERATIONS } from './eks-identity-providers';
 import type { Region } from './model';
 import { AwsError, type Call, jsonReply, type Reply } from './protocol';
 
@@ -10,6 +12,8 @@ export const EKS_OPERATIONS = {
   ...ACCESS_OPERATIONS,
   ...ADDON_OPERATIONS,
   ...COMPUTE_OPERATIONS,
+  ...CAPABILITY_OPERATIONS,
+  ...IDENTITY_PROVIDER_OPERATIONS,
 };
 
 const ROUTES = Object.values(EKS_OPERATIONS).map(([route, handle]) => ({

@@ -13,6 +13,8 @@ export interface ClusterRecord {
   /** By principal ARN. */
   readonly accessEntries: Map<string, eks.AccessEntry & { policies: Map<string, eks.AssociatedAccessPolicy> }>;
   readonly associations: Map<string, eks.PodIdentityAssociation>;
+  readonly capabilities: Map<string, eks.Capability>;
+  readonly identityProviders: Map<string, eks.OidcIdentityProviderConfig>;
   /** Whether EKS installed its unmanaged CNI at creation. */
   readonly bootstrapped: boolean;
   readonly kubernetes: KubernetesApi;

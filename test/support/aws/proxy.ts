@@ -8,6 +8,7 @@ import { serveSsm } from './images';
 import { serveKms } from './kms';
 import type { Region } from './model';
 import { AwsError, type Call, errorReply, jsonReply, type Reply } from './protocol';
+import { serveRolesAnywhere } from './roles-anywhere';
 import { serveScheduler } from './scheduler';
 import { serveSqs } from './sqs';
 
@@ -20,6 +21,7 @@ const SERVICES: Record<string, Service> = {
   eks: serveEks,
   iam: serveIam,
   kms: serveKms,
+  rolesanywhere: serveRolesAnywhere,
   scheduler: serveScheduler,
   sqs: serveSqs,
   ssm: serveSsm,
