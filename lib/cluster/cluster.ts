@@ -5,7 +5,8 @@ import type { Construct } from 'constructs';
 import { CLUSTER_ADMIN_POLICY, claimEntry, entryForNodes, grantAccess } from '../access/access';
 import { Deployers } from '../access/deployers';
 import { refuseLockout } from '../access/lockout';
-import { hasPrefixDelegation } from '../addons/core-addon-props';
+import { grantResourceController } from '../addons/cni-permissions';
+import { coreCniFacts, hasPrefixDelegation } from '../addons/core-addon-props';
 import { installCoreAddons } from '../addons/core-addons';
 import type { ICluster } from '../context/cluster';
 import { ClusterBase } from '../context/cluster-base';
@@ -112,6 +113,7 @@ export class Cluster extends ClusterBase {
       hasAutoMode: Boolean(options.autoMode),
       hasHybridNodes: options.hybridNodes !== undefined,
       hasPrefixDelegation: ipFamily === 'ipv6' || hasPrefixDelegation(coreAddons.vpcCni),
+      cni: coreCniFacts(coreAddons.vpcCni),
       hasPodIdentityAgent: coreAddons.podIdentityAgent?.enabled !== false,
       installsDevicePlugins: options.devicePlugins ?? true,
       nodesNeedCniPolicy: false,
@@ -130,7 +132,7 @@ export class Cluster extends ClusterBase {
     }
     this.admit(checks, options);
     refuseLockout(home, options.deployers, options.admins);
-    controlPlane.ownRole?.attachAwsPolicy('AmazonEKSVPCResourceController', () => state.compute.hasWindows);
+    grantResourceController(home, controlPlane.ownRole);
     installCoreAddons(home, coreAddons, options.externalCni);
     validateNetwork(state, options);
   }

@@ -34,7 +34,7 @@ export function subnetsOfControlPlane(checks: Checks, live: LiveCluster, props: 
   if (!stated) {
     return controlPlaneSubnetIds(checks, live, props.subnetIds);
   }
-  const usable = controlPlaneSubnetIds(checks, live, stated);
+  const usable = controlPlaneSubnetIds(checks, live, stated, 'controlPlaneSubnetIds');
   // Counted, since a subnet that is yet to be made has no id to compare.
   checks.require(
     hcl`(length(${usable}) >= ${lengthOf(stated)})`,

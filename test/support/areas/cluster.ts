@@ -1,4 +1,3 @@
-import { Fn } from 'cdktf';
 import * as eks from 'cdktf-eks';
 import { roleNamed } from '../clusters';
 import type { Subject } from '../edits/subject';
@@ -21,7 +20,7 @@ export const EVERYTHING: Record<string, Sample> = {
       cluster,
       type: 'argocd',
       argoCd: {
-        identityCenterArn: `arn:${Fn.element(Fn.split(':', cluster.arn), 1)}:sso:::instance/ssoins-0123`,
+        identityCenterArn: `arn:${cluster.arn.split(':')[1]}:sso:::instance/ssoins-0123`,
         admins: { groupIds: [MEMBER_ID] },
       },
       accessPolicyNames: ['AmazonEKSEditPolicy'],
