@@ -5,7 +5,7 @@ import type { Construct } from 'constructs';
 import type { ClusterContext } from '../../context/context';
 import { type Checks, show } from '../../core/checks';
 import { type DataMap, isMap, merge, valueAt } from '../../core/data';
-import { deferred, resolved } from '../../core/expression';
+import { resolved } from '../../core/expression';
 import { choose, matches, replaced } from '../../core/logic';
 import { derivedPrefix } from '../../core/names';
 import type { Dependency } from '../../core/resource';
@@ -16,31 +16,22 @@ import { maxPodsWithPrefixes } from '../../nodes/instance-types';
 import { isOwnImage } from '../../nodes/node-image';
 import type { MachineOptions } from '../../nodes/node-options';
 import { type NodeSpec, resolveNodeSpec, userDataOf } from '../../nodes/node-spec';
-import { fittedToSystem } from '../../nodes/system-fit';
+import { checkOtherNodes } from '../../nodes/other-nodes';
+import { fittedToCluster } from '../../nodes/pod-density';
 import { grantSystemsManager } from '../../nodes/systems-manager';
-import { type TypeNeed, typeNeeds } from '../../nodes/type-needs';
+import { typeNeeds } from '../../nodes/type-needs';
 import { type UsedRole, useNodeRole } from '../../nodes/use-node-role';
-import type { Hardware, OsFamily } from '../../os/family';
+import type { OsFamily } from '../../os/family';
 import { sourceOfConfig } from '../../os/raw-kubelet';
 import { checkMachine, checkSubnetCount, machineSpec } from './class-object';
 import { refuseReplacedProps } from './class-spec';
 import { withInheritedTags } from './class-tags';
 import { keepCredentials } from './edit-rules';
 import { type Installation, claimObject, grantsIn } from './installation';
-
-/** What a node class's removal may take once its nodes have had their grace period. */
-const CLEAN_UP_SECONDS = 900;
+import { type ClassHardware, type PoolClass, removalSeconds } from './pool-class';
 
 /** What AWS advises with prefix delegation for any instance of under 30 vCPUs. */
 const MAX_PODS_WITH_PREFIXES = 110;
-
-export type Architecture = Hardware['architecture'];
-
-/** Karpenter tells images that it is given by id apart by architecture alone, so a class has one accelerator. */
-export interface ClassHardware {
-  readonly architectures: Architecture[];
-  readonly accelerator: Hardware['accelerator'];
-}
 
 export interface ClassRequest {
   readonly name: string;
@@ -54,22 +45,14 @@ export interface ClassRequest {
 }
 
 /** What pools know of their class. */
-export interface InstalledClass extends ClassHardware {
-  readonly name: string;
+export interface InstalledClass extends ClassHardware, PoolClass {
   /** The `KarpenterNodeClass`, or the pool whose own class it is. */
   readonly owner: Construct;
   readonly installation: Installation;
   readonly os: OsFamily;
-  readonly isWindows: boolean;
   readonly usesEfa: boolean;
-  readonly hasReservation: boolean;
-  readonly typeNeeds: readonly TypeNeed[];
-  /** Absent if raw fields choose the subnets, or decide on public addresses. */
-  readonly subnetIds?: string[];
   /** Whether Karpenter picks the image for each instance type itself, so that any hardware will do. */
   readonly hasAlias: boolean;
-  /** Each pool adds how long its nodes may drain. The removal of the class waits longer than all. */
-  readonly gracePeriodsSeconds: number[];
 }
 
 /** A class whose props are checked. `install` creates it, once the construct's other checks are done. */
@@ -87,8 +70,7 @@ export function planClass(
   const stated = resolveNodeSpec(checks, context, options, {
     maxPodsWithPrefixes: () => (instanceTypes ? maxPodsWithPrefixes(instanceTypes) : MAX_PODS_WITH_PREFIXES),
   });
-  // Karpenter knows what is reserved, and passes over a type that has no room left.
-  const node = fittedToSystem(checks, stated, instanceTypes, Math.max);
+  const node = fittedToCluster(checks, context, stated, instanceTypes, 'pool');
   const userData = userDataOf(checks, node, 'karpenter');
   const alias = aliasIn(raw);
   const hardware =
@@ -112,6 +94,9 @@ export function planClass(
   const install = (scope: Construct, after: readonly Dependency[] = []): InstalledRelease => {
     const releaseName = claimObject(checks, context, 'EC2NodeClass', name);
     checks.done();
+    if (!raw.securityGroupSelectorTerms) {
+      checkOtherNodes(context, options.securityGroupIds);
+    }
     const { role, dependencies } = roleOf(checks, context, installation, node);
     grantSystemsManager(checks, role, node.systemsManager);
     const images = (raw.amiSelectorTerms ? [] : kinds).map((kind) =>
@@ -133,8 +118,7 @@ export function planClass(
       ],
       stage: 'nodePools',
       after: [installation.release, ...after],
-      // The class's finalizer holds until its last node is gone, and Helm waits for that.
-      timeoutSeconds: deferred(() => Math.max(0, ...gracePeriodsSeconds) + CLEAN_UP_SECONDS).number,
+      timeoutSeconds: removalSeconds(gracePeriodsSeconds),
       dependsOn: [...dependencies, grant(checks, context, installation, role.arn, spec)],
       checks,
     });
@@ -145,6 +129,8 @@ export function planClass(
     ...hardware,
     name,
     owner: checks.scope,
+    dialect: installation.dialect,
+    ref: { group: 'karpenter.k8s.aws', kind: 'EC2NodeClass', name },
     installation,
     os: node.os,
     isWindows: node.os.isWindows,
@@ -152,7 +138,7 @@ export function planClass(
     hasReservation: Boolean(node.capacityReservation ?? raw.capacityReservationSelectorTerms),
     subnetIds: raw.subnetSelectorTerms || raw.associatePublicIPAddress ? undefined : node.subnetIds,
     hasAlias: alias !== undefined,
-    typeNeeds: typeNeeds(context, stated, sourceOfConfig('spec.kubelet', raw.kubelet)),
+    typeNeeds: typeNeeds(context, withOwnImage(stated, raw), sourceOfConfig('spec.kubelet', raw.kubelet)),
     gracePeriodsSeconds,
     install,
   };
@@ -160,6 +146,13 @@ export function planClass(
 
 export function aliasIn(raw: DataMap = {}): string | undefined {
   return itemsOf(raw.amiSelectorTerms)[0]?.alias as string | undefined;
+}
+
+/** Raw terms other than an alias may select any image, so what the system's own images lack is only in doubt. */
+function withOwnImage(node: NodeSpec, raw: DataMap): NodeSpec {
+  return raw.amiSelectorTerms && aliasIn(raw) === undefined
+    ? { ...node, boot: { ...node.boot, hasCustomImage: true } }
+    : node;
 }
 
 function itemsOf(list: unknown): DataMap[] {

@@ -73,7 +73,7 @@ export function checkSubnetCount(checks: Checks, { subnetIds }: NodeSpec): void 
   );
 }
 
-function byId(ids: string[]): unknown {
+export function byId(ids: string[]): unknown {
   return isToken(ids) ? hcl`[for id in ${ids} : {id = id}]` : ids.map((id) => ({ id }));
 }
 

@@ -7,13 +7,13 @@ import { InheritedTags, tooManyTags } from '../../core/inherited-tags';
 import { KARPENTERS_TAG, TAGS_THAT_KARPENTER_ADDS } from './class-object';
 
 /** The spec of a node class, whose `tags` also hold the provider's `defaultTags` and those of aspects. */
-export function withInheritedTags(scope: Construct, aws: Aws, spec: DataMap): DataMap {
+export function withInheritedTags(scope: Construct, aws: Aws, spec: DataMap, reserved = KARPENTERS_TAG): DataMap {
   const own = spec.tags as Tags | undefined;
   if (own !== undefined && !isMap(own)) {
     return spec;
   }
   const inherited = InheritedTags.at(scope, aws, own ?? {});
-  const tags = (): unknown => inherited.joined(own, KARPENTERS_TAG);
+  const tags = (): unknown => inherited.joined(own, reserved);
   validate(scope, () => {
     const all = tags();
     return all !== own && isMap(all) && tooManyTags(Object.keys(all).length + TAGS_THAT_KARPENTER_ADDS);

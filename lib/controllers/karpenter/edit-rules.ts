@@ -13,13 +13,17 @@ import { NodeRole } from '../../nodes/node-role';
 import { isNew, leavesDeleted } from './arrivals';
 import type { Grants } from './grants';
 
-const NEW_POOL = 'add a second pool, and delete this one in a later apply';
+export const NEW_POOL = 'add a second pool, and delete this one in a later apply';
 
 /** Stands for every role of which this stack would delete nothing. */
 const FOREIGN_ROLE = 'role of others';
 
 /** A release's name holds that of its object, so a new name would uninstall the object. */
-export function keepName(release: InstalledRelease, kind: 'NodePool' | 'EC2NodeClass', name: string): void {
+export function keepName(
+  release: InstalledRelease,
+  kind: 'NodePool' | 'EC2NodeClass' | 'NodeClass',
+  name: string,
+): void {
   const harm =
     kind === 'NodePool'
       ? `drain all of the pool's nodes at once. State the former name, or ${NEW_POOL}`

@@ -1,43 +1,23 @@
 import { Construct } from 'constructs';
-import { type Pod, fitsNodes } from '../../context/compute';
+import type { Pod } from '../../context/compute';
 import type { ClusterContext } from '../../context/context';
 import { Checks, show } from '../../core/checks';
 import { Component } from '../../core/component';
-import { type DataMap, mapValues, merge, nonEmpty } from '../../core/data';
-import { deferred } from '../../core/expression';
-import { equal, not, onlyIf } from '../../core/logic';
 import { readProps } from '../../core/readers';
-import { knownByTraits } from '../../core/renames';
 import type { Resource } from '../../core/resource';
 import { sameInEveryCopy } from '../../core/shared';
-import { isToken } from '../../core/tokens';
-import { installObjects } from '../../helm/objects';
 import type { StringMap } from '../../kubernetes/metadata';
-import { type Taint, taints as readTaints } from '../../kubernetes/taints';
-import { checkNodeZones } from '../../network/zone-rules';
+import type { Taint } from '../../kubernetes/taints';
 import { MACHINE_FIELDS } from '../../nodes/node-options';
 import { type InstalledClass, type PlannedClass, aliasIn, planClass } from './class-install';
 import { DestroyDeadline } from './destroy-deadline';
-import { secondsOf } from './durations';
-import { keepMode, keepName, refuseBlockedMove } from './edit-rules';
-import { type Installation, claimObject, contextAfter, grantsIn, installationIn, nameOf } from './installation';
-import { type PoolNodes, servePoolDevices } from './pool-devices';
-import { checkClassServes, checkSatisfiable, defaultRequirements, namesTypes, poolHardware } from './pool-hardware';
+import { refuseBlockedMove } from './edit-rules';
+import { type Installation, contextAfter, grantsIn, installationIn } from './installation';
+import { type PoolRequest, planPool, poolRequest } from './pool';
+import type { ClassHardware } from './pool-class';
+import { servePoolDevices } from './pool-devices';
+import { checkClassServes, poolHardware } from './pool-hardware';
 import { type KarpenterNodePoolProps, poolProps } from './pool-props';
-import { checkPoolTypes } from './pool-types';
-import {
-  CAPACITY_TYPE,
-  INSTANCE_TYPE,
-  MOST_REQUIREMENTS,
-  type Requirement,
-  admitted,
-  anyOf,
-  checkKey,
-  valueFor,
-} from './requirements';
-
-/** A runaway workload should meet a limit before it meets the account's quota. */
-const DEFAULT_LIMITS = { cpu: '1000' };
 
 /** How long the deletion of a class waits for the nodes of a pool that has no `terminationGracePeriod`. */
 const UNBOUNDED_DRAIN_SECONDS = 3600;
@@ -74,54 +54,25 @@ export class KarpenterNodePool extends Component {
     const checks = new Checks(this);
     const installation = installationIn(checks, props);
     const options = readProps(checks, poolProps(installation.dialect), props);
-    const { replicas, taints = [], terminationGracePeriod } = options;
     const context = contextAfter(this, installation, options.nodeClass);
-    const name = nameOf(this, options.name);
-    const labels = readLabels(checks, installation, options);
-    const nodes = planNodes(checks, context, installation, { ...options, name, labels });
-    const { nodeClass, own, requirements } = nodes;
-    checks.done();
-    const releaseName = claimObject(checks, context, 'NodePool', name);
-    checks.done();
+    const request = poolRequest(checks, installation.dialect, options);
+    const { name, asked } = request;
+    const { nodeClass, own, hardware } = classOf(checks, context, installation, request);
+    const pool = planPool(checks, context, request, nodeClass, hardware);
 
-    const { instanceTypes, capacityTypes, architecture, accelerator } = options;
-    knownByTraits(
-      this,
-      'pool',
-      options.name,
-      instanceTypes,
-      capacityTypes,
-      architecture,
-      accelerator,
-      options.requirements,
-      labels,
-      taints,
-    );
     // cdktf leaves the id `Default` out of addresses, so these ids are ones that no sibling of the pool would have.
     own?.install(new Construct(this, 'OwnNodeClass'), this._after);
-    const graceSeconds = terminationGracePeriod === undefined ? undefined : secondsOf(terminationGracePeriod);
-    nodeClass.gracePeriodsSeconds.push(graceSeconds ?? UNBOUNDED_DRAIN_SECONDS);
-    const limits = nonEmpty((options.limits as StringMap) ?? (replicas === undefined ? DEFAULT_LIMITS : undefined));
-    const addedLimits: StringMap = {};
-    const spec = merge(options.spec, poolSpec({ ...options, labels }, requirements, nodeClass.name), {
-      limits: deferred(() => nonEmpty({ ...limits, ...addedLimits })),
-    });
-    const release = installObjects(this, 'NodePool', context, {
-      name: releaseName,
-      objects: [{ apiVersion: 'karpenter.sh/v1', kind: 'NodePool', metadata: { name }, spec }],
+    const { release, limits, addedLimits, graceSeconds, takes } = pool.install({
       stage: 'nodePools',
       after: [installation.release, ...this._after],
       // The release of its own class has them.
       checks: own ? undefined : checks,
+      expireAfter: '720h',
+      drainSeconds: UNBOUNDED_DRAIN_SECONDS,
     });
     DestroyDeadline.of(context).add({ construct: this, name, graceSeconds }, release);
-    keepName(release, 'NodePool', name);
-    keepMode(this, replicas);
     refuseBlockedMove(this, context, grantsIn(context, installation), nodeClass);
     const { isWindows, subnetIds } = nodeClass;
-    const requirementKeys = [CAPACITY_TYPE, ...(options.requirements ?? []).map(({ key }) => key)];
-    const nodeLabels = { ...labels, 'karpenter.sh/nodepool': name };
-    const growsFor = (pod: Pod): boolean => !isWindows && fitsNodes(pod, nodeLabels, taints, requirementKeys);
     context.state.compute.add({
       construct: this,
       kind: 'pool',
@@ -129,9 +80,10 @@ export class KarpenterNodePool extends Component {
       isWindows,
       subnetIds,
       nodesFor: () => 0,
-      growsFor,
+      growsFor: takes,
     });
-    servePoolDevices(this, context, nodes);
+    servePoolDevices(this, context, { name, nodeClass, asked, accelerator: hardware.accelerator });
+    const { replicas, taints = [] } = options;
     if (replicas !== undefined) {
       installation.staticPools.push(this);
     }
@@ -143,62 +95,32 @@ export class KarpenterNodePool extends Component {
 
 sameInEveryCopy('KarpenterNodePool', KarpenterNodePool);
 
-interface PlannedNodes extends PoolNodes {
-  /** The class, if it is the pool's own and so has yet to be installed. */
-  readonly own?: PlannedClass;
-  readonly requirements: (Requirement | undefined)[];
-}
-
-/** Works out which instances the pool launches, and the class that serves them. */
-function planNodes(
+/** The pool's own class, which has yet to be installed, or its shared one. */
+function classOf(
   checks: Checks,
   context: ClusterContext,
   installation: Installation,
-  options: KarpenterNodePoolProps & { readonly name: string; readonly labels: StringMap },
-): PlannedNodes {
-  const { name, labels, instanceTypes, nodeClassSpec: raw } = options;
-  const { isIpv6 } = context.state;
-  const stated = statedRequirements(options);
-  // Karpenter takes each label as a requirement too.
-  const asked = [...stated, ...Object.entries(labels as StringMap).map(([key, value]) => anyOf(key, [value]))];
+  request: PoolRequest<KarpenterNodePoolProps>,
+): { nodeClass: InstalledClass; own?: PlannedClass; hardware: ClassHardware } {
+  const { name, options, asked } = request;
+  const { instanceTypes, nodeClassSpec: raw } = options;
   const shared = options.nodeClass?._class;
   const hasAlias = shared?.hasAlias ?? aliasIn(raw) !== undefined;
   const hardware = poolHardware(checks, asked, { ...options, hasAlias }, shared);
-  const request = { name, options, hardware, instanceTypes, raw, rawProp: 'nodeClassSpec' };
-  const own = shared ? undefined : planClass(checks, context, installation, request);
-  const nodeClass = (shared ?? own) as InstalledClass;
   if (shared) {
     checkSharedClass(checks, installation, options, shared);
     checkClassServes(checks, shared, hardware);
+    return { nodeClass: shared, hardware };
   }
-  const defaults = defaultRequirements(asked, hardware, nodeClass, isIpv6);
-  const all = [...asked, ...defaults.filter((each) => each !== undefined)];
-  const certain = all.filter((each) => !isToken(each));
-  checkSatisfiable(checks, certain, nodeClass, isIpv6);
-  checkPoolTypes(checks, certain, nodeClass.typeNeeds, options);
-  checkPool(checks, options, all);
-  const zones = admitted(asked, 'topology.kubernetes.io/zone') ?? [];
-  checkNodeZones(checks, context.aws, 'requirements on topology.kubernetes.io/zone', zones, nodeClass.subnetIds);
-  return { name, nodeClass, own, asked, accelerator: hardware.accelerator, requirements: [...stated, ...defaults] };
-}
-
-function readLabels(checks: Checks, { dialect }: Installation, { labels = {} }: KarpenterNodePoolProps): StringMap {
-  return mapValues(labels as StringMap, (value, key) => {
-    checkKey(checks, dialect, 'labels key', key);
-    return valueFor(key)(value, `labels[${show(key)}]`, checks) ?? value;
+  const own = planClass(checks, context, installation, {
+    name,
+    options,
+    hardware,
+    instanceTypes,
+    raw,
+    rawProp: 'nodeClassSpec',
   });
-}
-
-function statedRequirements({
-  instanceTypes,
-  capacityTypes,
-  requirements = [],
-}: KarpenterNodePoolProps): Requirement[] {
-  return [
-    ...(instanceTypes ? [anyOf(INSTANCE_TYPE, instanceTypes)] : []),
-    ...(capacityTypes ? [anyOf(CAPACITY_TYPE, capacityTypes)] : []),
-    ...(requirements as Requirement[]),
-  ];
+  return { nodeClass: own, own, hardware };
 }
 
 function checkSharedClass(
@@ -217,59 +139,4 @@ function checkSharedClass(
   for (const prop of [...Object.keys(machine), 'instanceProfile', 'nodeClassSpec'].filter((each) => each in options)) {
     checks.refuse(`${prop} would have no effect beside nodeClass (${show(nodeClass.name)}). Set it on that class.`);
   }
-}
-
-function checkPool(checks: Checks, options: KarpenterNodePoolProps, requirements: Requirement[]): void {
-  const { replicas, weight, limits = {}, taints = [], startupTaints = [], capacityReservation } = options;
-  checks.require(
-    requirements.length <= MOST_REQUIREMENTS,
-    () =>
-      `labels and requirements come to ${requirements.length} with the default ones, and Karpenter takes ${MOST_REQUIREMENTS}. Remove some.`,
-  );
-  if (replicas !== undefined) {
-    checks.require(weight === undefined, () => `weight (${weight}) cannot be set beside replicas. Keep one.`);
-    for (const key of Object.keys(limits).filter((each) => each !== 'nodes')) {
-      checks.refuse(`limits.${key} cannot be set beside replicas, which takes only limits.nodes. Keep one.`);
-    }
-  }
-  if (startupTaints.length > 0) {
-    readTaints([...taints, ...startupTaints], 'taints with startupTaints', checks);
-  }
-  checks.require(
-    !capacityReservation || admitted(requirements, CAPACITY_TYPE, ['reserved'])?.length !== 0,
-    () =>
-      `capacityReservation (${show(capacityReservation?.id)}) would never be used. Add "reserved" to capacityTypes.`,
-  );
-  checks.require(
-    !capacityReservation || namesTypes(requirements),
-    () =>
-      `capacityReservation (${show(capacityReservation?.id)}) is for one instance type, which decides the image. State it in instanceTypes.`,
-  );
-}
-
-/** The CRD refuses an empty value. */
-function taintObjects(taints: Taint[] = []): DataMap[] | undefined {
-  return nonEmpty(
-    taints.map(({ key, value = '', effect }) => ({ key, value: onlyIf(not(equal(value, '')), value), effect })),
-  );
-}
-
-function poolSpec(options: KarpenterNodePoolProps, requirements: unknown[], nodeClassName: string): DataMap {
-  const { weight, replicas, expireAfter = '720h', terminationGracePeriod } = options;
-  return {
-    template: {
-      metadata: nonEmpty({ labels: nonEmpty(options.labels), annotations: nonEmpty(options.annotations) }),
-      spec: {
-        nodeClassRef: { group: 'karpenter.k8s.aws', kind: 'EC2NodeClass', name: nodeClassName },
-        requirements,
-        taints: taintObjects(options.taints),
-        startupTaints: taintObjects(options.startupTaints),
-        expireAfter,
-        terminationGracePeriod,
-      },
-    },
-    disruption: { consolidationPolicy: 'WhenEmptyOrUnderutilized', consolidateAfter: '1m', ...options.disruption },
-    weight,
-    replicas,
-  };
 }

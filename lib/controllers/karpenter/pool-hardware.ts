@@ -11,7 +11,8 @@ import {
   hardwareOfType,
 } from '../../nodes/instance-types';
 import type { Hardware } from '../../os/family';
-import type { Architecture, ClassHardware, InstalledClass } from './class-install';
+import type { InstalledClass } from './class-install';
+import type { Architecture, ClassHardware, PoolClass } from './pool-class';
 import {
   ARCHITECTURE,
   AWS,
@@ -96,7 +97,7 @@ export function poolHardware(
   checks: Checks,
   stated: Requirement[],
   options: HardwareOptions,
-  shared?: InstalledClass,
+  shared?: ClassHardware,
 ): ClassHardware {
   const { architecture, instanceTypes = [] } = options;
   const drivers = options.accelerator ?? (shared?.accelerator === 'none' ? undefined : shared?.accelerator);
@@ -154,11 +155,11 @@ function lists(stated: Requirement[], key: string): boolean {
   return stated.some((each) => each.key === key && each.operator === 'In');
 }
 
-/** Our requirements, for what the user's leave open. */
+/** Our requirements, for what the user's leave open, as the class's dialect spells them. */
 export function defaultRequirements(
   stated: Requirement[],
   { architectures, accelerator }: ClassHardware,
-  { isWindows, hasReservation }: InstalledClass,
+  { dialect, isWindows, hasReservation, isManagedByAws }: PoolClass,
   isIpv6: Condition,
 ): (Requirement | undefined)[] {
   const has = (key: string): boolean => stated.some((each) => each.key === key);
@@ -169,19 +170,21 @@ export function defaultRequirements(
   // A reservation is for one instance type, which may be of any family.
   const isGeneral = isOpen && accelerator === 'none' && !hasReservation;
   const isModern = isGeneral && !has(GENERATION);
-  const ofOpenTypes = isGeneral && !has(CATEGORY) ? [anyOf(CATEGORY, ['c', 'm', 'r'])] : GUARDS[accelerator];
+  const guards = isManagedByAws ? [] : GUARDS[accelerator];
+  const ofOpenTypes = isGeneral && !has(CATEGORY) ? [anyOf(CATEGORY, ['c', 'm', 'r'])] : guards;
   const nitro: Requirement = { key: `${AWS}instance-hypervisor`, operator: 'NotIn', values: ['xen'] };
-  return [
+  const certain = [
     ...(lists(stated, CAPACITY_TYPE) ? [] : [anyOf(CAPACITY_TYPE, defaultCapacityTypes(stated, hasReservation))]),
-    ...only(SYSTEM, [isWindows ? 'windows' : 'linux']),
+    ...(isManagedByAws ? [] : only(SYSTEM, [isWindows ? 'windows' : 'linux'])),
     ...only(
       ARCHITECTURE,
       architectures.map((each) => LABEL_OF[each]),
     ),
     ...(isOpen ? ofOpenTypes : []),
     ...(isModern ? [{ key: GENERATION, operator: 'Gt' as const, values: ['4'] }] : []),
-    isModern || lists(stated, INSTANCE_TYPE) ? undefined : onlyIf(isIpv6, nitro),
   ];
+  const spelt = (each: Requirement): Requirement => ({ ...each, key: dialect.spelt(each.key) });
+  return [...certain.map(spelt), isModern || lists(stated, INSTANCE_TYPE) ? undefined : onlyIf(isIpv6, spelt(nitro))];
 }
 
 function defaultCapacityTypes(stated: Requirement[], hasReservation: boolean): string[] {
@@ -190,16 +193,11 @@ function defaultCapacityTypes(stated: Requirement[], hasReservation: boolean): s
 }
 
 /** Refuses requirements that no node could meet, or that the class could not serve. */
-export function checkSatisfiable(
-  checks: Checks,
-  all: Requirement[],
-  nodeClass: InstalledClass,
-  isIpv6: Condition,
-): void {
+export function checkSatisfiable(checks: Checks, all: Requirement[], nodeClass: PoolClass, isIpv6: Condition): void {
   for (const key of distinct(all.map((each) => each.key)).filter((each) => admitted(all, each)?.length === 0)) {
     const listed = all.filter((each) => each.key === key).map(({ operator, values = [] }) => `${operator} [${values}]`);
     checks.refuse(
-      `No node could have a label ${show(key)} that is ${listed.join(' and ')}. Make labels, requirements, instanceTypes, capacityTypes and os agree.`,
+      `No node could have a label ${show(nodeClass.dialect.spelt(key))} that is ${listed.join(' and ')}. Make labels, requirements, instanceTypes${nodeClass.isManagedByAws ? ' and capacityTypes' : ', capacityTypes and os'} agree.`,
     );
   }
   checks.require(

@@ -5,7 +5,9 @@ import { holdsToken, known } from '../../core/tokens';
 import { MEBIBYTE, amountOf } from '../../kubernetes/quantities';
 import { type InstanceFacts, instanceFacts, knownFamilies, typesOfFamily } from '../../nodes/instance-facts';
 import { SPOT_NEED, type TypeNeed, isMetBy, requireOfEvery, shortfall } from '../../nodes/type-needs';
+import type { PoolClass } from './pool-class';
 import { ARCHITECTURE, AWS, CAPACITY_TYPE, INSTANCE_TYPE, type Requirement, admitted } from './requirements';
+import type { Dialect } from './version';
 
 /** Karpenter counts a node's memory less what the machine keeps, by default 7.5%. Some clusters set more. */
 const LEAST_SHARE_OF_MEMORY = 0.9;
@@ -32,7 +34,7 @@ interface PoolBounds {
 export function checkPoolTypes(
   checks: Checks,
   requirements: Requirement[],
-  needs: readonly TypeNeed[],
+  { typeNeeds: needs, dialect }: PoolClass,
   bounds: PoolBounds,
 ): void {
   checkReplicas(checks, bounds);
@@ -54,7 +56,7 @@ export function checkPoolTypes(
     checkNeed(checks, need, requirements, listed !== undefined);
   }
   checkLimits(checks, requirements, bounds);
-  warnOfMinValues(checks, requirements);
+  warnOfMinValues(checks, requirements, dialect);
 }
 
 /** Lazily, since the first that serves is usually enough. A requirement that the table cannot judge admits all. */
@@ -133,12 +135,12 @@ function checkNeed(checks: Checks, need: TypeNeed, requirements: Requirement[], 
 }
 
 /** Only a warning, since Karpenter can be set to give way on `minValues`. */
-function warnOfMinValues(checks: Checks, requirements: Requirement[]): void {
+function warnOfMinValues(checks: Checks, requirements: Requirement[], dialect: Dialect): void {
   for (const { key, minValues } of requirements.filter((each) => known(each.minValues))) {
     const values = admitted(requirements, key) ?? valuesAmongNamedTypes(requirements, key);
     if (values && values.length < Number(minValues)) {
       checks.warn(
-        `requirements ask for minValues (${minValues}) of ${key}, and the pool has ${values.length}: ${values.join(', ')}. No node will launch unless Karpenter's minValuesPolicy is BestEffort. Lower it, or admit more.`,
+        `requirements ask for minValues (${minValues}) of ${dialect.spelt(key)}, and the pool has ${values.length}: ${values.join(', ')}. No node will launch unless Karpenter's minValuesPolicy is BestEffort. Lower it, or admit more.`,
       );
     }
   }

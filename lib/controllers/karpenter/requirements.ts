@@ -20,7 +20,7 @@ import type { Dialect } from './version';
 
 /** A condition on a label of the nodes that a pool may launch. */
 export interface NodeRequirement {
-  /** The label, such as `karpenter.k8s.aws/instance-family` or `topology.kubernetes.io/zone`. */
+  /** The label, such as `karpenter.k8s.aws/instance-family`, or `eks.amazonaws.com/instance-family` in Auto Mode. */
   readonly key: string;
 
   /**
@@ -110,6 +110,9 @@ export function checkKey(checks: Checks, dialect: Dialect, path: string, key: st
   const [domain] = key.split('/');
   const shown = `${path} (${show(key)})`;
   const awsLabels = [...MINOR_OF_LABEL.keys()];
+  if (dialect.checkOwnKey?.(checks, shown, key)) {
+    return;
+  }
   if (key === 'kubernetes.io/hostname' || (domain.endsWith('karpenter.sh') && key !== CAPACITY_TYPE)) {
     checks.refuse(`${shown} is reserved by Karpenter. Use ${CAPACITY_TYPE}, or a key in your own domain.`);
   } else if (MINOR_OF_LABEL.has(key)) {
@@ -160,12 +163,16 @@ function checkOperands(checks: Checks, path: string, { operator, values = [], mi
 
 export function requirements(dialect: Dialect): Reader<Requirement[]> {
   const requirement = refined(FIELDS, ({ key, operator = 'In', values: input, minValues }, path, checks) => {
-    const values = input === undefined ? [] : stringList(valueFor(key))(input, `${path}.values`, checks);
+    const values = input === undefined ? [] : stringList(valueFor(dialect.meant(key)))(input, `${path}.values`, checks);
     const read = { key, operator, values: values?.length ? values : undefined, minValues };
-    const meant = misspelling(key, [...KUBERNETES_LABELS, CAPACITY_TYPE, ...MINOR_OF_LABEL.keys()]);
+    const labels = [...KUBERNETES_LABELS, CAPACITY_TYPE, ...MINOR_OF_LABEL.keys()];
+    const meant = misspelling(
+      key,
+      labels.map((label) => dialect.spelt(label)),
+    );
     // Karpenter would take it for a label of the user's own, and constrain nothing.
     checks.require(
-      !meant || key.startsWith(AWS),
+      !meant || key.startsWith(dialect.spelt(AWS)),
       () => `${path}.key (${show(key)}) is no label that nodes have. Did you mean "${meant}"?`,
     );
     checkKey(checks, dialect, `${path}.key`, key);

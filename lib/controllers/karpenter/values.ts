@@ -1,4 +1,5 @@
 // The values of Karpenter's chart. Source: aws/karpenter-provider-aws, charts/karpenter, at each release's tag.
+import { reservedInterfaces } from '../../addons/cni-settings';
 import type { ClusterContext } from '../../context/context';
 import { capacityBefore } from '../../context/hosts';
 import { type Checks, show } from '../../core/checks';
@@ -156,6 +157,7 @@ export function ourValues(
       clusterEndpoint: facts.endpoint,
       interruptionQueue: queueName,
       isolatedVPC: installation.isIsolated,
+      reservedENIs: reservedInterfaces(context.state.cni) || undefined,
       featureGates: { staticCapacity: installation.staticPools.length > 0 || undefined },
     },
   };

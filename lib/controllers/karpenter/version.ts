@@ -50,6 +50,19 @@ export class Dialect {
     return this.minor > minorOf(DEFAULT_VERSION);
   }
 
+  /** A label as these nodes spell it, from Karpenter's spelling, in which the rules of pools are written. */
+  public spelt(key: string): string {
+    return key;
+  }
+
+  /** The reverse of `spelt`. */
+  public meant(key: string): string {
+    return key;
+  }
+
+  /** Checks a label on which the dialect differs from Karpenter, and returns whether it is one. */
+  public checkOwnKey?(checks: Checks, shown: string, key: string): boolean;
+
   /** Refuses something that came with a later release. */
   public require(checks: Checks, minor: number, what: string): void {
     checks.require(
