@@ -98,7 +98,7 @@ async function updateVersion(input: eks.UpdateNodegroupVersionRequest, region: R
   refuseIf(minorOf(version) > minorOf(cluster.version), INVALID, `Version ${version} is newer than the cluster's`);
   const older = !imageId && releaseVersion.localeCompare(group.releaseVersion!, 'en', { numeric: true }) < 0;
   refuseIf(older, INVALID, `Release ${releaseVersion} is older than the current ${group.releaseVersion}`);
-  Object.assign(group, { version, releaseVersion, launchTemplate });
+  Object.assign(group, { version, releaseVersion, launchTemplate, wasForced: input.force });
   return UPDATED;
 }
 
