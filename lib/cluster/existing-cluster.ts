@@ -3,6 +3,7 @@ import type { DataAwsEksCluster } from '@cdktf/provider-aws/lib/data-aws-eks-clu
 import type { DataAwsIamOpenidConnectProvider } from '@cdktf/provider-aws/lib/data-aws-iam-openid-connect-provider';
 import type { Construct } from 'constructs';
 import { refuseFormerOwner } from '../access/deployers';
+import { POD_NETWORK_FIELDS, type PodNetworkOptions, statedCni } from '../addons/cni-settings';
 import { ClusterBase } from '../context/cluster-base';
 import { ClusterContext } from '../context/context';
 import type { ClusterFacts } from '../context/facts';
@@ -23,7 +24,7 @@ import { ISSUER_URL, apiEndpoint, attributesOf, oidcOf } from './attributes';
 import { COMMON_CLUSTER_FIELDS, type CommonClusterProps, clusterName } from './shared-props';
 
 /** Props of `Cluster.fromName`. */
-export interface ClusterLookupProps extends CommonClusterProps {
+export interface ClusterLookupProps extends CommonClusterProps, PodNetworkOptions {
   /** The cluster's name. */
   readonly name: string;
 
@@ -90,6 +91,7 @@ export interface ClusterAttributes extends ClusterLookupProps {
 
 const LOOKUP_FIELDS: Fields<ClusterLookupProps> = {
   ...COMMON_CLUSTER_FIELDS,
+  ...POD_NETWORK_FIELDS,
   name: required(clusterName),
   podIdentityAgent: flag,
   oidcProviderArn: arn('iam', 'oidc-provider/'),
@@ -129,6 +131,7 @@ function statedFacts(
     version,
     versionOnceUpgraded: version,
     nodeSecurityGroupId: props.nodeSecurityGroupId,
+    cni: statedCni(props),
     isExisting: true,
     hasAutoMode: false,
     hasPrefixDelegation: props.prefixDelegation ?? false,
@@ -206,6 +209,7 @@ export class LookedUpCluster extends ClusterBase {
       nameOnceCreated: cluster.text('name'),
       hasAutoMode,
       looksForOtherNodes: options.nodeSecurityGroupId === undefined,
+      cni: former?.cni ?? stated.cni,
       subnetIds: former?.subnetIds ?? hcl`sort(${cluster.attribute('vpc_config[0].subnet_ids')})`.list,
       acceptsAccessEntries: hcl`!contains(${cluster.attribute('access_config[*].authentication_mode')}, "CONFIG_MAP")`,
       oidc: stated.oidc ?? oidcOf(aws, cluster, this.lookUpOidcProvider(aws, cluster)),

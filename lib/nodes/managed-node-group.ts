@@ -30,8 +30,8 @@ import { NodeGroup } from './node-group';
 import { canEksJoin, userDataOf } from './node-spec';
 import { useOwnTemplate } from './own-template';
 import { managedPace, managedTimeouts } from './pace';
+import { fittedToCluster } from './pod-density';
 import { retireAtPace } from './retirement';
-import { fittedToSystem } from './system-fit';
 import { useNodeRole } from './use-node-role';
 import { warnBeforeReleaseGoes } from './windows-image';
 
@@ -65,7 +65,10 @@ export class ManagedNodeGroup extends NodeGroup {
     const checks = new Checks(this);
     const options = readManaged(checks, props);
     const resolved = resolveGroupSpec(checks, 'managed', options);
-    const spec = { ...resolved, node: fittedToSystem(checks, resolved.node, resolved.instanceTypes) };
+    const spec = {
+      ...resolved,
+      node: fittedToCluster(checks, resolved.context, resolved.node, resolved.instanceTypes, 'group'),
+    };
     const { context, node, sizes, ownTemplate } = spec;
     // EKS holds the image and joins the nodes, unless that would lose an option: then we do both.
     const eksJoins = ownTemplate ? !ownTemplate.hasImage : canEksJoin(node);

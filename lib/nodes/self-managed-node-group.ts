@@ -36,6 +36,7 @@ import { NodeGroup } from './node-group';
 import { userDataOf } from './node-spec';
 import { useOwnTemplate } from './own-template';
 import { DEFAULT_SHARE, NODE_WARMUP_SECONDS, duration } from './pace';
+import { fittedToCluster } from './pod-density';
 import { retireAtPace } from './retirement';
 import {
   MOST_SELF_MANAGED_TYPES,
@@ -43,7 +44,6 @@ import {
   checkSelfManaged,
   readSelfManaged,
 } from './self-managed-props';
-import { fittedToSystem } from './system-fit';
 import { drainTag, requestDraining } from './termination-handler';
 import { useNodeRole } from './use-node-role';
 
@@ -69,7 +69,10 @@ export class SelfManagedNodeGroup extends NodeGroup {
     const options = readSelfManaged(checks, props);
     const { drain = true, drainTimeoutSeconds = 300, warmPool } = options;
     const stated = resolveGroupSpec(checks, 'self-managed', options, warmPool !== undefined);
-    const spec = { ...stated, node: fittedToSystem(checks, stated.node, stated.instanceTypes) };
+    const spec = {
+      ...stated,
+      node: fittedToCluster(checks, stated.context, stated.node, stated.instanceTypes, 'group'),
+    };
     const { context, node, sizes, ownTemplate, typeChoice } = spec;
     const userData = userDataOf(checks, node, 'self');
     const instanceTags = { [ownershipTagKey(context.facts.name)]: 'owned', ...(drain ? drainTag(context) : {}) };

@@ -35,7 +35,10 @@ async function fencedCluster(sandbox: Sandbox) {
     });
   await setDnsRule('Authorize', nodeGroup);
   const launch = { ImageId: 'ami-12c6146b', MinCount: '1', MaxCount: '1', SubnetId: subnetIds[0] };
-  const [node] = elements(await ec2(sandbox, 'RunInstances', { ...launch, 'SecurityGroupId.1': nodeGroup }), 'instanceId');
+  const [node] = elements(
+    await ec2(sandbox, 'RunInstances', { ...launch, 'SecurityGroupId.1': nodeGroup }),
+    'instanceId',
+  );
   const tag = { 'Tag.1.Key': 'kubernetes.io/cluster/prod', 'Tag.1.Value': 'owned' };
   await ec2(sandbox, 'CreateTags', { 'ResourceId.1': nodeGroup, 'ResourceId.2': node, ...tag });
   return { clusterGroup, nodeGroup, node, setDnsRule };
@@ -45,7 +48,12 @@ scenario('nodes reach those of a cluster made elsewhere, or are refused', {}, as
   const { clusterGroup, nodeGroup, node, setDnsRule } = await fencedCluster(sandbox);
   const program = (props: object, group?: object, hasPool = false) => {
     const stack = newStack();
-    const cluster = Cluster.fromName(stack, 'Cluster', { name: 'prod', version: '1.36', podIdentityAgent: true, ...props });
+    const cluster = Cluster.fromName(stack, 'Cluster', {
+      name: 'prod',
+      version: '1.36',
+      podIdentityAgent: true,
+      ...props,
+    });
     if (group) nodesIn(stack, cluster, group);
     if (hasPool) {
       const karpenter = new Karpenter(stack, 'Karpenter', { cluster, interruptionHandling: false });
@@ -85,108 +93,124 @@ scenario('nodes reach those of a cluster made elsewhere, or are refused', {}, as
   expect(await sandbox.plan()).toEqual([]);
 });
 
-scenario('groups get their types, templates, prices and settings in China', { region: 'cn-north-1' }, async (sandbox) => {
-  const { aws } = sandbox;
-  const targetGroup = TARGET_GROUP.replace('aws:', 'aws-cn:').replace('eu-west-1', 'cn-north-1');
-  await createRoles(sandbox, new Set(['nodes']));
-  const program = (edits: Record<string, object> = {}) => {
-    const stack = newStack({ region: 'cn-north-1' });
-    const cluster = clusterIn(stack);
-    const sizes = { cluster, minSize: 2, maxSize: 4 };
-    new ManagedNodeGroup(stack, 'Picked', {
-      ...sizes,
-      instanceRequirements: { minCpus: 2, minMemoryGiB: 8, ...edits.requirements },
-      forceUpdate: true,
-      timeouts: { updateMinutes: 25 },
-      nodeRepairSettings: {
-        maxUnhealthyPercentage: 20,
-        overrides: [{ condition: 'NetworkingReady', reason: 'InterfaceNotUp', waitMinutes: 15, action: 'reboot' }],
-      },
-      ...edits.picked,
+scenario(
+  'groups get their types, templates, prices and settings in China',
+  { region: 'cn-north-1' },
+  async (sandbox) => {
+    const { aws } = sandbox;
+    const targetGroup = TARGET_GROUP.replace('aws:', 'aws-cn:').replace('eu-west-1', 'cn-north-1');
+    await createRoles(sandbox, new Set(['nodes']));
+    const program = (edits: Record<string, object> = {}) => {
+      const stack = newStack({ region: 'cn-north-1' });
+      const cluster = clusterIn(stack);
+      const sizes = { cluster, minSize: 2, maxSize: 4 };
+      new ManagedNodeGroup(stack, 'Picked', {
+        ...sizes,
+        instanceRequirements: { minCpus: 2, minMemoryGiB: 8, ...edits.requirements },
+        forceUpdate: true,
+        timeouts: { updateMinutes: 25 },
+        nodeRepairSettings: {
+          maxUnhealthyPercentage: 20,
+          overrides: [{ condition: 'NetworkingReady', reason: 'InterfaceNotUp', waitMinutes: 15, action: 'reboot' }],
+        },
+        ...edits.picked,
+      });
+      new SelfManagedNodeGroup(stack, 'Spot', {
+        ...sizes,
+        instanceRequirements: { minCpus: 2, minMemoryGiB: 4, families: ['t3', 't3a'] },
+        capacityType: 'spot',
+        drain: false,
+        cpuCredits: 'standard',
+        ...(edits.spot ?? {
+          spotMaxPrice: 0.017,
+          spotInstancePools: 3,
+          targetGroupArns: [targetGroup],
+          classicLoadBalancerNames: ['web'],
+          metrics: ['GroupMinSize'],
+          suspendedProcesses: ['AZRebalance'],
+          maxInstanceLifetimeDays: 7,
+        }),
+      });
+      const plain = new LaunchTemplate(stack, 'Plain', { name: 'plain', instanceType: 'm5.large' });
+      new ManagedNodeGroup(stack, 'Theirs', {
+        ...sizes,
+        name: 'theirs',
+        instanceTypes: ['m5.large'],
+        labels: { role: 'worker' },
+        launchTemplate: { id: plain.id, version: plain.latestVersion, hasInstanceType: true, ...edits.template },
+        ...edits.theirs,
+      });
+      const whole = new LaunchTemplate(stack, 'Whole', {
+        name: 'whole',
+        imageId: 'ami-0123456789abcdef0',
+        iamInstanceProfile: { name: 'nodes' },
+      });
+      new SelfManagedNodeGroup(stack, 'Own', {
+        ...sizes,
+        minSize: 0,
+        instanceTypes: ['c5.large'],
+        drain: false,
+        role: { name: 'nodes', arn: roleNamed('nodes').arn.replace('aws:', 'aws-cn:') },
+        launchTemplate: { id: whole.id, version: 1 },
+      });
+      return stack;
+    };
+    await sandbox.apply(program());
+    expect(await sandbox.plan()).toEqual([]);
+
+    const managed = (part: string) =>
+      [...aws.cluster('prod').nodegroups.values()].find(({ nodegroupName }) =>
+        nodegroupName!.toLowerCase().includes(part),
+      )!;
+    const offered = elements(await ec2(sandbox, 'DescribeInstanceTypeOfferings', {}), 'instanceType');
+    const picked = managed('picked').instanceTypes!;
+    expect(picked).toHaveLength(20);
+    expect(picked[0]).toMatch(/^m\d\w*\.large$/);
+    expect(offered).toEqual(expect.arrayContaining(picked));
+    expect(managed('picked').nodeRepairConfig).toMatchObject({
+      enabled: true,
+      maxUnhealthyNodeThresholdPercentage: 20,
+      nodeRepairConfigOverrides: [{ nodeUnhealthyReason: 'InterfaceNotUp', repairAction: 'Reboot' }],
     });
-    new SelfManagedNodeGroup(stack, 'Spot', {
-      ...sizes,
-      instanceRequirements: { minCpus: 2, minMemoryGiB: 4, families: ['t3', 't3a'] },
-      capacityType: 'spot',
-      drain: false,
-      cpuCredits: 'standard',
-      ...(edits.spot ?? {
-        spotMaxPrice: 0.017,
-        spotInstancePools: 3,
-        targetGroupArns: [targetGroup],
-        classicLoadBalancerNames: ['web'],
-        metrics: ['GroupMinSize'],
-        suspendedProcesses: ['AZRebalance'],
-        maxInstanceLifetimeDays: 7,
-      }),
-    });
-    const plain = new LaunchTemplate(stack, 'Plain', { name: 'plain', instanceType: 'm5.large' });
-    new ManagedNodeGroup(stack, 'Theirs', {
-      ...sizes,
-      name: 'theirs',
-      instanceTypes: ['m5.large'],
+    expect(managed('theirs')).toMatchObject({
+      launchTemplate: { name: 'plain', version: '1' },
       labels: { role: 'worker' },
-      launchTemplate: { id: plain.id, version: plain.latestVersion, hasInstanceType: true, ...edits.template },
-      ...edits.theirs,
     });
-    const whole = new LaunchTemplate(stack, 'Whole', {
-      name: 'whole',
-      imageId: 'ami-0123456789abcdef0',
-      iamInstanceProfile: { name: 'nodes' },
+    expect(aws.group('own').settings.MixedInstancesPolicy.LaunchTemplate.Overrides).toEqual([
+      { InstanceType: 'c5.large' },
+    ]);
+    const { settings, suspended } = aws.group('spot');
+    expect(settings.MixedInstancesPolicy.LaunchTemplate.Overrides[0]).toEqual({ InstanceType: 't3.medium' });
+    expect(settings).toMatchObject({
+      MixedInstancesPolicy: { InstancesDistribution: { SpotMaxPrice: '0.017', SpotInstancePools: '3' } },
+      TargetGroupARNs: [targetGroup],
+      LoadBalancerNames: ['web'],
+      EnabledMetrics: [{ Metric: 'GroupMinSize' }],
+      MaxInstanceLifetime: '604800',
     });
-    new SelfManagedNodeGroup(stack, 'Own', {
-      ...sizes,
-      minSize: 0,
-      instanceTypes: ['c5.large'],
-      drain: false,
-      role: { name: 'nodes', arn: roleNamed('nodes').arn.replace('aws:', 'aws-cn:') },
-      launchTemplate: { id: whole.id, version: 1 },
+    expect([...suspended]).toEqual(['AZRebalance']);
+
+    await expectRefusal(sandbox, program({ template: { hasImage: true } }), 'names no image. Set hasImage: false');
+    await expectRefusal(sandbox, program({ theirs: { launchTemplate: undefined } }), 'would go first');
+    await expectRefusal(sandbox, program({ picked: { instanceStoreRaid: true } }), 'cannot serve the group');
+
+    await sandbox.apply(program({ spot: {}, picked: { detailedMonitoring: true } }));
+    expect(aws.cluster('prod').nodegroups.size).toBe(2);
+    expect(managed('picked')).toMatchObject({ instanceTypes: picked, wasForced: true });
+    expect(settings).toMatchObject({
+      TargetGroupARNs: [],
+      LoadBalancerNames: [],
+      EnabledMetrics: [],
+      MaxInstanceLifetime: '0',
     });
-    return stack;
-  };
-  await sandbox.apply(program());
-  expect(await sandbox.plan()).toEqual([]);
+    expect(settings.MixedInstancesPolicy.InstancesDistribution.SpotMaxPrice).toBe('');
+    expect(await sandbox.plan()).toEqual([]);
 
-  const managed = (part: string) =>
-    [...aws.cluster('prod').nodegroups.values()].find(({ nodegroupName }) => nodegroupName!.toLowerCase().includes(part))!;
-  const offered = elements(await ec2(sandbox, 'DescribeInstanceTypeOfferings', {}), 'instanceType');
-  const picked = managed('picked').instanceTypes!;
-  expect(picked).toHaveLength(20);
-  expect(picked[0]).toMatch(/^m\d\w*\.large$/);
-  expect(offered).toEqual(expect.arrayContaining(picked));
-  expect(managed('picked').nodeRepairConfig).toMatchObject({
-    enabled: true,
-    maxUnhealthyNodeThresholdPercentage: 20,
-    nodeRepairConfigOverrides: [{ nodeUnhealthyReason: 'InterfaceNotUp', repairAction: 'Reboot' }],
-  });
-  expect(managed('theirs')).toMatchObject({ launchTemplate: { name: 'plain', version: '1' }, labels: { role: 'worker' } });
-  expect(aws.group('own').settings.MixedInstancesPolicy.LaunchTemplate.Overrides).toEqual([{ InstanceType: 'c5.large' }]);
-  const { settings, suspended } = aws.group('spot');
-  expect(settings.MixedInstancesPolicy.LaunchTemplate.Overrides[0]).toEqual({ InstanceType: 't3.medium' });
-  expect(settings).toMatchObject({
-    MixedInstancesPolicy: { InstancesDistribution: { SpotMaxPrice: '0.017', SpotInstancePools: '3' } },
-    TargetGroupARNs: [targetGroup],
-    LoadBalancerNames: ['web'],
-    EnabledMetrics: [{ Metric: 'GroupMinSize' }],
-    MaxInstanceLifetime: '604800',
-  });
-  expect([...suspended]).toEqual(['AZRebalance']);
-
-  await expectRefusal(sandbox, program({ template: { hasImage: true } }), 'names no image. Set hasImage: false');
-  await expectRefusal(sandbox, program({ theirs: { launchTemplate: undefined } }), 'would go first');
-  await expectRefusal(sandbox, program({ picked: { instanceStoreRaid: true } }), 'cannot serve the group');
-
-  await sandbox.apply(program({ spot: {}, picked: { detailedMonitoring: true } }));
-  expect(aws.cluster('prod').nodegroups.size).toBe(2);
-  expect(managed('picked')).toMatchObject({ instanceTypes: picked, wasForced: true });
-  expect(settings).toMatchObject({ TargetGroupARNs: [], LoadBalancerNames: [], EnabledMetrics: [], MaxInstanceLifetime: '0' });
-  expect(settings.MixedInstancesPolicy.InstancesDistribution.SpotMaxPrice).toBe('');
-  expect(await sandbox.plan()).toEqual([]);
-
-  // The record decides the types, and not what the table and the region would give today.
-  sandbox.editState((text) => text.replaceAll(picked.join(), picked.toReversed().join()));
-  expect(real(await sandbox.plan()).map(({ after }) => after.instance_types)).toContainEqual(picked.toReversed());
-});
+    // The record decides the types, and not what the table and the region would give today.
+    sandbox.editState((text) => text.replaceAll(picked.join(), picked.toReversed().join()));
+    expect(real(await sandbox.plan()).map(({ after }) => after.instance_types)).toContainEqual(picked.toReversed());
+  },
+);
 
 scenario('real plans do what the edit table says of these props', {}, async (sandbox) => {
   const { ManagedNodeGroup, SelfManagedNodeGroup } = SUBJECTS;
