@@ -10,6 +10,7 @@ import { not, union } from '../core/logic';
 import { childId, derivedPrefix, withoutPrefix } from '../core/names';
 import type { Resource } from '../core/resource';
 import { shared, sharedIfAny } from '../core/shared';
+import { furtherRanges } from './layout';
 import type { Subnet } from './subnet';
 import type { Vpc } from './vpc';
 
@@ -51,14 +52,21 @@ export function createEndpoints(vpc: Vpc, subnets: Subnet[]): Resource[] {
     vpcId: vpc.id,
     tags: vpc.named('endpoints'),
   });
-  const rule = aws.resource<typeof VpcSecurityGroupIngressRule>(scope, 'Https', 'aws_vpc_security_group_ingress_rule', {
-    securityGroupId: group.text('id'),
-    description: 'HTTPS from the VPC',
-    ipProtocol: 'tcp',
-    fromPort: 443,
-    toPort: 443,
-    cidrIpv4: spec.cidr,
-  });
+  // The CNI does not translate pods' addresses inside the VPC.
+  const ranges = [
+    { id: 'Https', range: spec.cidr },
+    ...furtherRanges(spec).map(({ prop, range }) => ({ id: `Https-${prop}`, range })),
+  ];
+  const rules = ranges.map(({ id, range }) =>
+    aws.resource<typeof VpcSecurityGroupIngressRule>(scope, id, 'aws_vpc_security_group_ingress_rule', {
+      securityGroupId: group.text('id'),
+      description: 'HTTPS from the VPC',
+      ipProtocol: 'tcp',
+      fromPort: 443,
+      toPort: 443,
+      cidrIpv4: range,
+    }),
+  );
   const place = {
     subnetIds: subnets.map(({ idBeforeRouting }) => idBeforeRouting),
     securityGroupIds: [group.text('id')],
@@ -68,7 +76,7 @@ export function createEndpoints(vpc: Vpc, subnets: Subnet[]): Resource[] {
   if (spec.endpoints) {
     shared(vpc.scope, ADD_ENDPOINT, () => interfaceFor);
   }
-  return [s3, rule, ...[...services].map(interfaceFor)];
+  return [s3, ...rules, ...[...services].map(interfaceFor)];
 }
 
 function createInterface(scope: Construct, vpc: Vpc, service: string, place: Partial<VpcEndpointConfig>): Resource {

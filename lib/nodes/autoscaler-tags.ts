@@ -21,6 +21,10 @@ export function discoveryTags(clusterName: string): Tags {
   return { 'k8s.io/cluster-autoscaler/enabled': 'true', [`k8s.io/cluster-autoscaler/${clusterName}`]: 'owned' };
 }
 
+export function resourceTagKey(name: string): string {
+  return `${NODE_TEMPLATE}/resources/${name}`;
+}
+
 /** The resources that the autoscaler cannot tell from an instance type. It pictures a group by its first type. */
 export function resourceTags({ node, hardware, instanceTypes }: GroupSpec): Tags {
   const { volumes, boot, os, efaInterfaces } = node;
@@ -35,7 +39,7 @@ export function resourceTags({ node, hardware, instanceTypes }: GroupSpec): Tags
   return Object.fromEntries(
     Object.entries(resources)
       .filter(([, amount]) => amount !== undefined)
-      .map(([name, amount]) => [`${NODE_TEMPLATE}/resources/${name}`, String(amount)]),
+      .map(([name, amount]) => [resourceTagKey(name), String(amount)]),
   );
 }
 

@@ -123,7 +123,7 @@ export interface MachineOptions {
   readonly subnetIds?: string[];
 
   /**
-   * Security groups besides the cluster's, which every node has.
+   * Security groups besides the one that every node has: the cluster's, or its `nodeSecurityGroupId`.
    * @default - none
    */
   readonly securityGroupIds?: string[];

@@ -94,7 +94,8 @@ export function resolveNodeSpec(
   warnOfClusterDns(checks, context, kubeletSources({ boot, os }));
   checkImage(checks, options, image);
   checkStartupTaints(checks, boot);
-  warnOfSecurityGroups(checks, facts.securityGroupId, options.securityGroupIds);
+  const everyNodesGroup = facts.nodeSecurityGroupId ?? facts.securityGroupId;
+  warnOfSecurityGroups(checks, everyNodesGroup, options.securityGroupIds);
   const subnetIds = options.subnetIds ?? facts.subnetIds;
   if (boot.usesSystemsManager) {
     addSessionEndpoints(subnetIds);
@@ -103,7 +104,7 @@ export function resolveNodeSpec(
     noteWayToPublicImages(state);
   }
   const ourGroups = [
-    facts.securityGroupId,
+    everyNodesGroup,
     ...openSsh(checks, context, { os, sources: options.sshFrom ?? [], tags: options.tags }),
   ];
   return {

@@ -44,8 +44,12 @@ export function mimeParts(userData: string): { type: string; body: string; data:
   return userData ? parse('mime', userData) : [];
 }
 
+export function parseToml(text: string): any {
+  return parse('toml', text);
+}
+
 export function bottlerocketSettings(userData: string): any {
-  return parse('toml', userData).settings ?? {};
+  return parseToml(userData).settings ?? {};
 }
 
 function inFolder<T>(use: (folder: string) => T): T {
