@@ -1,6 +1,7 @@
 // What nodes reach without their proxy.
 import type { ClusterContext } from '../context/context';
 import { union } from '../core/logic';
+import { PRIVATE_OR_SHARED_RANGE } from '../core/ranges';
 import { knownSubnets } from '../core/subnets';
 import { isToken } from '../core/tokens';
 import { hasEndpoints } from '../network/endpoints';
@@ -16,7 +17,6 @@ const ON_THE_NODE = ['localhost', '127.0.0.1', '169.254.169.254', 'fd00:ec2::254
  * and replace the nodes whenever it gained one. A range applies only to a host that is given as an address.
  */
 const PRIVATE_RANGES = ['10.0.0.0/8', '172.16.0.0/12', '192.168.0.0/16', '100.64.0.0/10', 'fc00::/7'];
-const IN_PRIVATE_RANGES = /^(10|172\.(1[6-9]|2\d|3[01])|192\.168|100\.(6[4-9]|[7-9]\d|1[01]\d|12[0-7]))\./;
 const PRIVATE_DOMAINS = ['.internal', '.svc', '.cluster.local'];
 
 /** What nodeadm, the kubelet, containerd and Bottlerocket call. A name covers those under it, such as `api.ecr`. */
@@ -36,7 +36,7 @@ export function resolveProxy(
   const ours = [
     ...ON_THE_NODE,
     ...PRIVATE_RANGES,
-    ...(first ? vpcRangesOf(first).filter((range) => !IN_PRIVATE_RANGES.test(range)) : []),
+    ...(first ? vpcRangesOf(first).filter((range) => !PRIVATE_OR_SHARED_RANGE.test(range)) : []),
     ...PRIVATE_DOMAINS,
     hostOf(facts.endpoint),
     ...services.map((service) => `${service}.${aws.region}.${aws.dnsSuffix}`),

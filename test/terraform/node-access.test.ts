@@ -40,7 +40,7 @@ describe('every Linux', () => {
     '%s takes the proxy, the mirrors and the key on a %s',
     (system, kind) => {
       const isIts = ({ kind: type, metadata }: any) =>
-        type === 'EC2NodeClass' && new RegExp(`^pool${system}(-|$)`, 'i').test(metadata.name);
+        type === 'EC2NodeClass' && metadata.name === system.toLowerCase();
       const template = kind === 'pool' ? undefined : templateOf(state, kind + system);
       const userData = template ? userDataOf(template) : karpenterObjects(state).find(isIts).spec.userData;
       const endpoint = state.one('aws_eks_cluster').endpoint.replace('https://', '');
