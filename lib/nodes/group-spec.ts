@@ -12,7 +12,7 @@ import type { Dependency } from '../core/resource';
 import { isToken, known } from '../core/tokens';
 import type { Hardware } from '../os/family';
 import { allocatableOf } from './allocatable';
-import { resourceTags } from './autoscaler-tags';
+import { resourceTagKey, resourceTags } from './autoscaler-tags';
 import type { GroupInternals, GroupSizes, GroupSpec } from './group';
 import type { NodeGroupProps } from './group-props';
 import { passOnTags } from './group-tags';
@@ -167,10 +167,6 @@ export function resourceHints(spec: GroupSpec): Tags {
     delete hints[resourceTagKey('ephemeral-storage')];
   }
   return { ...hints, ...cpus };
-}
-
-function resourceTagKey(name: string): string {
-  return `k8s.io/cluster-autoscaler/node-template/resources/${name}`;
 }
 
 /** The first instance type, for a group that is known to have one only. */

@@ -1,6 +1,7 @@
 // A group on the user's launch template. Source of EKS's rules: its user guide, "Customize managed nodes with launch templates".
 import type { DataAwsLaunchTemplate } from '@cdktf/provider-aws/lib/data-aws-launch-template';
-import { type Checks, show } from '../core/checks';
+import { lowersDensity } from '../addons/cni-settings';
+import { Checks, show } from '../core/checks';
 import { words } from '../core/data';
 import { type Condition, hcl, resolved, source } from '../core/expression';
 import { atMost, equal, lengthOf, not, or } from '../core/logic';
@@ -67,6 +68,11 @@ export function useOwnTemplate(kind: Kind, spec: GroupSpec, template: LaunchTemp
       id,
     },
   );
+  if (context.facts.cni && lowersDensity(context.facts.cni)) {
+    new Checks(construct).warn(
+      `launchTemplate (${show(id)}) must set the kubelet's maxPods itself: the VPC CNI's settings leave nodes fewer addresses than usual.`,
+    );
+  }
   const isUnread = not(equal(source('self.latest_version').text, version));
   const ensure = (condition: Condition, problem: string): void =>
     found.ensure(or(isUnread, condition), `launchTemplate (${show(id)}) ${problem}`);
