@@ -9,20 +9,39 @@ import { type DataMap, isMap, valueAt } from '../core/data';
 import { isUsersElement } from '../core/depends-on';
 import { isToken } from '../core/tokens';
 import type { ServiceAccount } from '../identity/identity';
+import { GRANTING_PROPS } from '../identity/props';
 import { type Account, knownAddon } from './addon-catalog';
 
 /** The props that shape an add-on's role. */
-export const ROLE_PROPS = ['namespace', 'identity', 'statements', 'managedPolicyArns', 'roleName', 'role'] as const;
+export const ROLE_PROPS = [
+  'namespace',
+  'identity',
+  ...GRANTING_PROPS,
+  'roleName',
+  'permissionsBoundary',
+  'role',
+  'targetRoleArn',
+  'sessionTags',
+] as const;
+
+const FACTORIES = new Map([
+  ['external-dns', 'externalDns({ hostedZoneIds })'],
+  ['fluent-bit', 'fluentBit({ logGroups })'],
+]);
 
 interface Request extends Partial<ServiceAccount> {
   readonly name: string;
   readonly configuration?: DataMap;
 }
 
-type Binding = Pick<ServiceAccount, 'namespace' | 'serviceAccountName' | 'awsPolicies' | 'isDaemonSet'>;
+/** The service account that gets a role, if any does, with the props of that role. */
+export function bindingOf(request: Request): ServiceAccount | undefined {
+  const account = accountOf(request);
+  const props = Object.fromEntries(ROLE_PROPS.map((prop) => [prop, request[prop]]));
+  return account && { ...props, tags: request.tags, ...account };
+}
 
-/** The service account that gets a role, if any does. */
-export function bindingOf(request: Request): Binding | undefined {
+function accountOf(request: Request): ServiceAccount | undefined {
   const { account, namespace: home } = knownAddon(request.name) ?? {};
   const { serviceAccountName, namespace } = request;
   const isAskedFor = !serviceAccountName && ROLE_PROPS.some((prop) => request[prop] !== undefined);
@@ -55,7 +74,7 @@ export function checkPermissions(checks: Checks, context: ClusterContext, reques
         ? `Add a WorkloadIdentity for it with ${awsPolicies?.join(' or ')}, and name that in dependsOn.`
         : awsPolicies
           ? `State identity: 'pod-identity' for a role with ${awsPolicies.join(' and ')}, or your own role.`
-          : 'State statements, managedPolicyArns or role.';
+          : `State ${waysToGrant(request.name)}, managedPolicyArns or role.`;
     const warning = `name (${show(request.name)}) needs AWS permissions to ${purpose}, and its service account ${namespace}/${name} has none here. ${remedy}`;
     const isSupplied = (): boolean =>
       context.state.holderOf(`service account ${namespace}/${name}`) !== undefined ||
@@ -66,8 +85,8 @@ export function checkPermissions(checks: Checks, context: ClusterContext, reques
 }
 
 /** A role that is bound to an account which no pod has, or that has no policy, is as good as none. */
-function checkBinding(checks: Checks, request: Request, binding: Binding, accounts: Account[]): void {
-  const { name, statements = [], managedPolicyArns = [], role } = request;
+function checkBinding(checks: Checks, request: Request, binding: ServiceAccount, accounts: Account[]): void {
+  const { name } = request;
   const { namespace, serviceAccountName, awsPolicies } = binding;
   const home = knownAddon(name)?.namespace ?? 'kube-system';
   if (namespace !== home && !isToken(namespace)) {
@@ -88,11 +107,21 @@ function checkBinding(checks: Checks, request: Request, binding: Binding, accoun
     );
   }
   const account = accounts.find((each) => each.name === serviceAccountName && !each.isAlwaysBound);
-  if (account && !role && !awsPolicies && statements.length + managedPolicyArns.length === 0) {
+  if (account && !awsPolicies && !hasPermissions(request)) {
     checks.warn(
-      `name (${show(name)}) needs AWS permissions to ${account.purpose}, and its role has none. State statements or managedPolicyArns.`,
+      `name (${show(name)}) needs AWS permissions to ${account.purpose}, and its role has none. State ${waysToGrant(name)} or managedPolicyArns.`,
     );
   }
+}
+
+/** Whether the props give the add-on's pods any permissions, or a role that may have some. */
+export function hasPermissions(request: Request): boolean {
+  return Boolean(request.role ?? request.targetRoleArn) || GRANTING_PROPS.some((prop) => request[prop]?.length);
+}
+
+function waysToGrant(name: string): string {
+  const known = FACTORIES.get(name);
+  return `${known ? `permissions: [Permissions.${known}], ` : ''}statements`;
 }
 
 /** Through the provider's own object, or an annotation in the configuration. */

@@ -5,6 +5,7 @@ import { Checks } from '../core/checks';
 import { Component } from '../core/component';
 import { literal, readProps, struct, text } from '../core/readers';
 import type { IRole } from '../iam/role';
+import type { Identity } from '../identity/identity';
 import { POD_ROLE_FIELDS, type PodRoleOptions, checkPodRole } from '../identity/props';
 import { objectName } from '../kubernetes/metadata';
 import { Controller, type ValuesPaths, pathsOf } from './controller';
@@ -71,6 +72,8 @@ export class HelmController extends Component {
   /** The provider's own object for the release, for settings that have no prop here. */
   public readonly release: Release;
 
+  private readonly identity: Identity;
+
   public constructor(scope: Construct, id: string, props: HelmControllerProps) {
     super(scope, id, props);
     const checks = new Checks(this);
@@ -101,12 +104,17 @@ export class HelmController extends Component {
       },
     );
 
-    const identity = controller.bind(options);
+    const identity = (this.identity = controller.bind(options));
     // With the id of a `HelmRelease`'s, so that turning one into the other keeps the release.
     const release = controller.install(identity, { ...settings, id: 'Resource' });
     guardUsersRelease(context, release, settings.namespace);
     this.role = identity.role;
     this.release = release.element;
+  }
+
+  /** The trust policy to give the target role, or else a `role` made elsewhere, in its own account. */
+  public get trustPolicyJson(): string {
+    return this.identity.trustPolicyJson;
   }
 }
 

@@ -2,17 +2,35 @@ import { arnOf } from '../core/arns';
 import { type Checks, show, suggestion } from '../core/checks';
 import { isMap, mapLeaves, words } from '../core/data';
 import { json } from '../core/encode';
-import { choice, rawData, refined, required, stringList, struct, text } from '../core/readers';
-import { isToken } from '../core/tokens';
+import { type Fields, type Reader, choice, rawData, refined, stringList, struct, text } from '../core/readers';
+import { fragmentsOf, isToken } from '../core/tokens';
 import { checkConditionValues, warnOfIdleActions, warnOfPlacedBuckets } from './statement-rules';
 
 /** One statement of an IAM policy. */
 export interface PolicyStatement {
-  /** The actions, such as `s3:GetObject`. */
-  readonly actions: string[];
+  /**
+   * The actions, such as `s3:GetObject`.
+   * @default - all but `notActions`; state one of the two
+   */
+  readonly actions?: string[];
 
-  /** The ARNs that the actions apply to, or `*`. Policy variables such as `${aws:username}` stay as written. */
-  readonly resources: string[];
+  /**
+   * The only actions that the statement is not about.
+   * @default - none
+   */
+  readonly notActions?: string[];
+
+  /**
+   * The ARNs that the actions apply to, or `*`. Policy variables such as `${aws:username}` stay as written.
+   * @default - all but `notResources`; state one of the two
+   */
+  readonly resources?: string[];
+
+  /**
+   * The only ARNs that the actions do not apply to.
+   * @default - none
+   */
+  readonly notResources?: string[];
 
   /**
    * Whether the actions are allowed or denied.
@@ -76,22 +94,52 @@ const resourceArn = arnOf({
   ],
 });
 
-export const policyStatement = struct<PolicyStatement>({
-  actions: required(
-    stringList(
-      text({ pattern: /^(\*|[\w-]+:[\w*?]+)$/, expected: 'an action such as s3:GetObject', trustTokens: true }),
-      { min: 1 },
-    ),
-  ),
-  resources: required(stringList(resourceArn, { min: 1 })),
+const actionList = stringList(
+  text({ pattern: /^(\*|[\w-]+:[\w*?]+)$/, expected: 'an action such as s3:GetObject', trustTokens: true }),
+  { min: 1 },
+);
+
+const resourceList = stringList(resourceArn, { min: 1 });
+
+export const STATEMENT_FIELDS: Fields<PolicyStatement> = {
+  actions: actionList,
+  notActions: actionList,
+  resources: resourceList,
+  notResources: resourceList,
   effect: choice(['Allow', 'Deny']),
   conditions: refined(rawData, checkConditions),
   sid: text({ pattern: /^[A-Za-z0-9]+$/, expected: 'letters and digits', maxLength: 128 }),
-});
+};
+
+/** Reads a statement that must have exactly one key of each pair. */
+export function withOneOfEach<T>(read: Reader<T>, pairs: [keyof T & string, keyof T & string][]): Reader<T> {
+  return (value, path, checks) => {
+    const statement = read(value, path, checks);
+    for (const [key, opposite] of statement ? pairs : []) {
+      const count = [key, opposite].filter((each) => ((value as T)[each] ?? undefined) !== undefined).length;
+      checks.require(count > 0, () => `${path}.${key} is required. State it, or ${opposite}.`);
+      checks.require(count < 2, () => `${path} has both ${key} and ${opposite}, which IAM refuses. Keep one.`);
+    }
+    return statement;
+  };
+}
+
+export const policyStatement = withOneOfEach(struct(STATEMENT_FIELDS), [
+  ['actions', 'notActions'],
+  ['resources', 'notResources'],
+]);
 
 /** A statement as IAM spells it. */
-export function statementJson({ sid, effect = 'Allow', actions, resources, conditions }: PolicyStatement): object {
-  return { Sid: sid, Effect: effect, Action: actions, Resource: resources, Condition: conditions };
+export function statementJson(statement: PolicyStatement): object {
+  return {
+    Sid: statement.sid,
+    Effect: statement.effect ?? 'Allow',
+    Action: statement.actions,
+    NotAction: statement.notActions,
+    Resource: statement.resources,
+    NotResource: statement.notResources,
+    Condition: statement.conditions,
+  };
 }
 
 /** A policy document from statements in IAM's spelling, which may be deferred. */
@@ -101,8 +149,14 @@ export function policyJson(statements: unknown): string {
 
 /** The least that statements can count against IAM's limits, which ignore white space. */
 export function policySize(statements: PolicyStatement[]): number {
-  const literalPart = mapLeaves(statements.map(statementJson), (leaf) => (isToken(leaf) ? '' : leaf));
+  const literalPart = mapLeaves(statements.map(statementJson), (leaf) => (isToken(leaf) ? textIn(leaf) : leaf));
   return JSON.stringify({ Version: '2012-10-17', Statement: literalPart }).replace(/\s/g, '').length;
+}
+
+function textIn(token: unknown): string {
+  return fragmentsOf(typeof token === 'string' ? token : '')
+    .filter((fragment) => typeof fragment === 'string')
+    .join('');
 }
 
 /** A trust statement for an AWS service. */
@@ -111,17 +165,24 @@ export function trustService(service: string, actions = ['sts:AssumeRole'], cond
 }
 
 export function checkInlinePolicy(checks: Checks, statements: PolicyStatement[] = []): void {
-  const size = policySize(statements);
-  if (size > INLINE_POLICY_LIMIT) {
-    checks.refuse(
-      `statements come to ${size} characters, over IAM's limit of ${INLINE_POLICY_LIMIT}. Move some to managed policies.`,
-    );
-  }
-  warnOfIdleActions(checks, statements);
-  warnOfPlacedBuckets(checks, statements);
+  checkInlineSize(checks, ['statements'], policySize(statements));
+  warnOfIdleActions(checks, 'statements', statements);
+  warnOfPlacedBuckets(checks, 'statements', statements);
+  checkSids(checks, 'statements', statements);
+}
+
+export function checkInlineSize(checks: Checks, props: string[], size: number): void {
+  checks.require(
+    size <= INLINE_POLICY_LIMIT,
+    () =>
+      `${props.join(' and ')} ${props.join() === 'policyJson' ? 'comes' : 'come'} to ${size} characters, over IAM's limit of ${INLINE_POLICY_LIMIT}. Move some to managed policies.`,
+  );
+}
+
+export function checkSids(checks: Checks, subject: string, statements: PolicyStatement[]): void {
   const sids = statements.flatMap(({ sid }) => sid ?? []);
   const repeated = sids.find((sid, index) => sids.indexOf(sid) !== index);
   if (repeated) {
-    checks.refuse(`statements have the sid ${show(repeated)} twice, which IAM refuses. Rename one.`);
+    checks.refuse(`${subject} have the sid ${show(repeated)} twice, which IAM refuses. Rename one.`);
   }
 }

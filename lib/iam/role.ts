@@ -79,8 +79,12 @@ function referenceTo(kind: ArnKind): Reader<IRole> {
 
 export const roleReference = referenceTo(ROLE);
 
+const ROLE_OF_ANY_ACCOUNT: ArnKind = { ...ROLE, within: [] };
+
 /** Under IRSA, a pod may assume a role of another account. */
-export const podRoleReference = referenceTo({ ...ROLE, within: [] });
+export const podRoleReference = referenceTo(ROLE_OF_ANY_ACCOUNT);
+
+export const targetRoleArn = arnOf(ROLE_OF_ANY_ACCOUNT);
 
 export interface RoleOptions {
   /** Statements of the trust policy in IAM's spelling, or a deferred list of them. */
@@ -92,6 +96,10 @@ export interface RoleOptions {
   readonly awsPolicies?: readonly string[];
   readonly policyArns?: readonly string[];
   readonly statements?: readonly PolicyStatement[];
+  /** A whole document, for an inline policy of its own. */
+  readonly policyJson?: string;
+  /** In place of the cluster's. */
+  readonly permissionsBoundary?: string;
   readonly tags?: Tags;
   readonly dependsOn?: readonly Dependency[];
   readonly checks?: Checks;
@@ -120,7 +128,7 @@ export class Role extends Construct implements IRole, Dependency {
         // IAM is global: a prefix lets one program be deployed to several regions of an account.
         namePrefix: options.name === undefined ? derivedPrefix(scope, LONGEST_ROLE_PREFIX) : undefined,
         path: aws.settings.iamPath,
-        permissionsBoundary: aws.settings.permissionsBoundary,
+        permissionsBoundary: options.permissionsBoundary ?? aws.settings.permissionsBoundary,
         assumeRolePolicy: policyJson(options.trust),
         tags: options.tags,
       },
@@ -149,6 +157,9 @@ export class Role extends Construct implements IRole, Dependency {
     if (options.statements?.length) {
       this.addPolicy('Permissions', options.statements);
     }
+    if (options.policyJson) {
+      this.addInline('Document', options.policyJson);
+    }
   }
 
   public addresses(): string[] {
@@ -173,15 +184,12 @@ export class Role extends Construct implements IRole, Dependency {
   ): void {
     const list = typeof statements === 'function' ? statements : (): readonly PolicyStatement[] => statements;
     const policy = policyJson(deferred(() => list().map(statementJson)));
-    this.parts.push(
-      this.aws.resource<typeof IamRolePolicy>(
-        this,
-        name,
-        'aws_iam_role_policy',
-        { name, role: this.name, policy },
-        { exists: () => list().length > 0 && (exists?.() ?? true) },
-      ),
-    );
+    this.addInline(name, policy, () => list().length > 0 && (exists?.() ?? true));
+  }
+
+  private addInline(name: string, policy: string, exists?: () => Condition): void {
+    const config = { name, role: this.name, policy };
+    this.parts.push(this.aws.resource<typeof IamRolePolicy>(this, name, 'aws_iam_role_policy', config, { exists }));
   }
 
   private addAttachment(key: string, policyArn: string, exists?: () => Condition): void {

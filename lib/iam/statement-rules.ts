@@ -29,17 +29,19 @@ const S3_LEVELS = [
   },
 ];
 
+interface Scope {
+  readonly actions?: string[];
+  readonly resources?: string[];
+}
+
 /** Warns of an action that no statement applies to anything. One list of actions is often given to several. */
-export function warnOfIdleActions(
-  checks: Checks,
-  statements: readonly { actions: string[]; resources: string[] }[],
-): void {
+export function warnOfIdleActions(checks: Checks, prop: string, statements: readonly Scope[]): void {
   for (const { actions, otherLevel, remedy } of S3_LEVELS) {
-    const naming = statements.filter((statement) => statement.actions.some((action) => actions.test(action)));
-    const resources = naming.flatMap((statement) => statement.resources);
+    const naming = statements.filter((statement) => statement.actions?.some((action) => actions.test(action)));
+    const resources = naming.flatMap((statement) => statement.resources ?? '*');
     if (naming.length > 0 && !holdsToken(resources) && resources.every((resource) => otherLevel.test(resource))) {
-      const action = naming[0].actions.find((each) => actions.test(each));
-      checks.warn(`statements has ${show(action)} to no effect: it ${remedy}.`);
+      const action = naming[0].actions?.find((each) => actions.test(each));
+      checks.warn(`${prop} has ${show(action)} to no effect: it ${remedy}.`);
     }
   }
 }
@@ -48,10 +50,12 @@ export function warnOfIdleActions(
 const PLACED_BUCKET =
   /^arn:[^:]*:s3:[^:]*:\d+:(?!accesspoint|access-grants|async-request|job|storage-lens)[\w.-]+(\/|$)/;
 
-export function warnOfPlacedBuckets(checks: Checks, statements: readonly { resources: string[] }[]): void {
-  for (const resource of statements.flatMap(({ resources }) => resources).filter((each) => PLACED_BUCKET.test(each))) {
+export function warnOfPlacedBuckets(checks: Checks, prop: string, statements: readonly Scope[]): void {
+  for (const resource of statements
+    .flatMap(({ resources }) => resources ?? [])
+    .filter((each) => PLACED_BUCKET.test(each))) {
     checks.warn(
-      `statements has the resource ${show(resource)}, and a bucket's ARN has no region or account. If it is one, write arn:PARTITION:s3:::BUCKET.`,
+      `${prop} has the resource ${show(resource)}, and a bucket's ARN has no region or account. If it is one, write arn:PARTITION:s3:::BUCKET.`,
     );
   }
 }

@@ -5,7 +5,15 @@ import type { Resource } from '../core/resource';
 import { shared, sharedIfAny } from '../core/shared';
 
 /** By the first label of the service's principal, which is the same in every partition. */
-const TITLES = { ec2: 'EC2', eks: 'EKS', 'eks-fargate-pods': 'Fargate', pods: 'pods' };
+const TITLES = {
+  ec2: 'EC2',
+  eks: 'EKS',
+  'eks-fargate-pods': 'Fargate',
+  pods: 'pods',
+  scheduler: 'EventBridge Scheduler',
+  ssm: 'Systems Manager',
+  rolesanywhere: 'IAM Roles Anywhere',
+};
 
 export type Trustee = keyof typeof TITLES;
 
@@ -23,21 +31,30 @@ export function trustOf(role: object | undefined): Trust | undefined {
   return role && sharedIfAny<Trust>(role as Construct, 'Trust');
 }
 
-export function checkTrust(checks: Checks, prop: string, role: object | undefined, wanted: Trustee): void {
+/** `anyOf` are the services of which one must be able to assume the role. */
+export function checkTrust(
+  checks: Checks,
+  prop: string,
+  role: object | undefined,
+  anyOf: Trustee | Trustee[],
+  { isRequired = false } = {},
+): void {
+  const wanted = [anyOf].flat();
   const trust = trustOf(role);
   const service = trust?.principal.split('.')[0] as Trustee;
-  if (!trust || service === wanted) {
+  if (!trust || wanted.includes(service)) {
     return;
   }
   const { path } = (role as Construct).node;
   const trusted = Object.hasOwn(TITLES, service) ? TITLES[service] : trust.principal;
-  const remedy = wanted === 'ec2' ? 'use a NodeRole with no servicePrincipal' : 'bring a role with that trust';
+  const otherwise = wanted.includes('ec2') ? 'use a NodeRole with no servicePrincipal' : 'bring a role with that trust';
+  const remedy = isRequired ? `Instead, ${otherwise}` : `Leave out ${prop}, or ${otherwise}`;
   // At synth, since the user may yet override the trust policy.
   validate(
     checks.scope,
     () =>
       !isOverridden(trust.resource) &&
-      `${prop} (${path}) trusts only ${trusted}, so ${TITLES[wanted]} could not assume it. Leave out ${prop}, or ${remedy}.`,
+      `${prop} (${path}) trusts only ${trusted}, so ${wanted.map((each) => TITLES[each]).join(' or ')} could not assume it. ${remedy}.`,
   );
 }
 

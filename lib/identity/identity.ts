@@ -7,20 +7,25 @@ import type { Aws } from '../core/aws';
 import { Checks, type Rule, show, validate } from '../core/checks';
 import { existenceOf } from '../core/existence';
 import { type Condition, deferred, resolved } from '../core/expression';
-import { and, not, onlyIf } from '../core/logic';
+import { and, not, onlyIf, replaced } from '../core/logic';
 import type { Dependency, Resource } from '../core/resource';
 import { SETTLE } from '../core/settle';
-import { trustService } from '../iam/policy';
+import { policyJson, trustService } from '../iam/policy';
 import { Role, type IRole } from '../iam/role';
+import { statementsWithPermissions } from '../iam/role-permissions';
 import { checkTrust } from '../iam/trust';
 import type { StringMap } from '../kubernetes/metadata';
 import { Associations } from './associations';
-import type { PodRoleOptions } from './props';
+import { granteeIn } from './grantee';
+import { type PodRoleOptions, podIdentityPropOf } from './props';
 
 export const POD_IDENTITY_AGENT = 'eks-pod-identity-agent';
 
 /** The audience is a constant in every partition, not an endpoint. */
 export const IRSA_AUDIENCE = 'sts.amazonaws.com';
+
+/** Pod Identity passes its session tags along with each role that it assumes. */
+const ASSUME_WITH_TAGS = ['sts:AssumeRole', 'sts:TagSession'];
 
 export interface ServiceAccount extends PodRoleOptions {
   readonly namespace: string;
@@ -53,7 +58,7 @@ export class Identity extends Construct implements Dependency, CredentialsDemand
   ) {
     super(scope, 'Identity');
     const { aws, facts, state } = context;
-    const { namespace, serviceAccountName, tags, after } = options;
+    const { namespace, serviceAccountName, tags, after, targetRoleArn, sessionTags } = options;
     const checks = new Checks(scope);
     const account = resolved(this, `${namespace}/${serviceAccountName}`);
     state.claim(
@@ -63,6 +68,7 @@ export class Identity extends Construct implements Dependency, CredentialsDemand
         `The service account ${show(account)} already has the role of ${holder}, and can have one only. Choose another serviceAccountName.`,
     );
     checks.done();
+    const statements = statementsWithPermissions(checks, granteeIn(this, context), options);
     checkTrust(checks, 'role', options.role, 'pods');
     state.credentials.push(this);
 
@@ -72,10 +78,15 @@ export class Identity extends Construct implements Dependency, CredentialsDemand
         ...options,
         name: options.roleName,
         policyArns: options.managedPolicyArns,
+        statements,
         dependsOn: after,
-        trust: deferred(() => this.trust()),
+        trust: deferred(() => this.trust(facts.oidc?.providerArn)),
         trustee: 'pods',
+        checks,
       }));
+    if (targetRoleArn) {
+      this.ownRole?.addPolicy('TargetRole', [{ actions: ASSUME_WITH_TAGS, resources: [targetRoleArn] }]);
+    }
     this.irsaRoleArn = deferred(() => onlyIf(this.usesIrsa(aws), this.role.arn)).text;
     this.association = aws.resource<typeof EksPodIdentityAssociation>(
       this,
@@ -86,6 +97,8 @@ export class Identity extends Construct implements Dependency, CredentialsDemand
         namespace,
         serviceAccount: serviceAccountName,
         roleArn: this.role.arn,
+        targetRoleArn,
+        disableSessionTags: sessionTags === false || undefined,
         tags,
       },
       // A pod that starts before its association has reached the webhook gets no credentials until it is restarted.
@@ -111,6 +124,16 @@ export class Identity extends Construct implements Dependency, CredentialsDemand
     return { 'cdktf-eks/irsa-role-arn': this.irsaRoleArn };
   }
 
+  /** The trust policy that a role made elsewhere needs: the target role if there is one, and otherwise the pods' own. */
+  public get trustPolicyJson(): string {
+    if (this.options.targetRoleArn) {
+      return policyJson([{ Effect: 'Allow', Principal: { AWS: this.role.arn }, Action: ASSUME_WITH_TAGS }]);
+    }
+    // A role can trust only an OIDC provider of its own account.
+    const providers = replaced(this.role.arn, /:role\/.*/, ':oidc-provider/');
+    return policyJson(deferred(() => this.trust(providers + this.context.facts.oidc?.issuerHostAndPath)));
+  }
+
   public usesIrsa(aws: Aws): Condition {
     return and(existenceOf(this), this.choosesIrsa(aws));
   }
@@ -130,6 +153,9 @@ export class Identity extends Construct implements Dependency, CredentialsDemand
     if (this.options.identity) {
       return this.options.identity === 'irsa';
     }
+    if (podIdentityPropOf(this.options)) {
+      return false;
+    }
     if (!this.hasAgent() || this.isOnFargate(this.options.podLabels)) {
       return true;
     }
@@ -147,19 +173,25 @@ export class Identity extends Construct implements Dependency, CredentialsDemand
     );
   }
 
-  private trust(): unknown[] {
+  private trust(oidcProviderArn: string | undefined): unknown[] {
     const { aws, facts } = this.context;
     const issuer = facts.oidc?.issuerHostAndPath;
     const subject = `system:serviceaccount:${this.options.namespace}:${this.options.serviceAccountName}`;
     return [
-      onlyIf(this.usesPodIdentity(aws), trustService('pods.eks.amazonaws.com', ['sts:AssumeRole', 'sts:TagSession'])),
+      onlyIf(this.usesPodIdentity(aws), trustService('pods.eks.amazonaws.com', ASSUME_WITH_TAGS)),
       onlyIf(this.usesIrsa(aws), {
         Effect: 'Allow',
-        Principal: { Federated: facts.oidc?.providerArn },
+        Principal: { Federated: oidcProviderArn },
         Action: ['sts:AssumeRoleWithWebIdentity'],
         Condition: { StringEquals: { [`${issuer}:aud`]: IRSA_AUDIENCE, [`${issuer}:sub`]: subject } },
       }),
     ];
+  }
+
+  /** For messages: the prop that asks for Pod Identity. */
+  private get subject(): string {
+    const prop = podIdentityPropOf(this.options);
+    return `identity ("pod-identity"${prop ? `, which ${prop} needs` : ''})`;
   }
 
   private partitionRule(): Rule {
@@ -169,7 +201,7 @@ export class Identity extends Construct implements Dependency, CredentialsDemand
       : "Give the cluster its oidcProviderArn, and use identity: 'irsa'.";
     return {
       condition: this.choosesIrsa(aws) !== false || not(aws.lacksPodIdentity),
-      message: `identity ("pod-identity") does not exist in the region ${aws.statedRegion ?? aws.region}. ${remedy}`,
+      message: `${this.subject} does not exist in the region ${aws.statedRegion ?? aws.region}. ${remedy}`,
     };
   }
 
@@ -178,7 +210,7 @@ export class Identity extends Construct implements Dependency, CredentialsDemand
     return {
       // The association is made only under Pod Identity.
       condition: rule?.condition ?? true,
-      message: `role (${show(this.role.arn)}) is in another account than the cluster, which Pod Identity refuses. Use a role of this account that may assume it, or identity: 'irsa'.`,
+      message: `role (${show(this.role.arn)}) is in another account than the cluster, which Pod Identity refuses. Pass its ARN as targetRoleArn, or use identity: 'irsa'.`,
     };
   }
 
@@ -190,10 +222,10 @@ export class Identity extends Construct implements Dependency, CredentialsDemand
         : 'identity ("irsa") needs the OIDC provider of the cluster. Pass oidcProviderArn to Cluster.fromAttributes.';
     }
     if (!this.hasAgent()) {
-      return `identity ("pod-identity") needs the add-on ${POD_IDENTITY_AGENT}, which the cluster lacks. Add it, or use identity: 'irsa'.`;
+      return `${this.subject} needs the add-on ${POD_IDENTITY_AGENT}, which the cluster lacks. Add it, or use identity: 'irsa'.`;
     }
     if (this.isOnFargate(this.options.podLabels ?? {})) {
-      return `identity ("pod-identity") does not work on Fargate, where a profile runs the namespace ${show(this.options.namespace)}. Use identity: 'irsa'.`;
+      return `${this.subject} does not work on Fargate, where a profile runs the namespace ${show(this.options.namespace)}. Use identity: 'irsa'.`;
     }
     return undefined;
   }

@@ -64,6 +64,11 @@ export class WorkloadIdentity extends Component {
     this.serviceAccountAnnotations = this.identity.serviceAccountAnnotations;
   }
 
+  /** The trust policy to give the target role, or else a `role` made elsewhere, in its own account. */
+  public get trustPolicyJson(): string {
+    return this.identity.trustPolicyJson;
+  }
+
   /** @internal */
   public _completion(): Dependency[] {
     return [this.identity, ...super._completion()];

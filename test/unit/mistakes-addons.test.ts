@@ -151,7 +151,7 @@ describe('permissions', () => {
   it.each<[string, object, string]>([
     [FSX, {}, "State identity: 'pod-identity' for a role with AmazonFSxFullAccess"],
     ['aws-network-flow-monitoring-agent', {}, 'CloudWatchNetworkFlowMonitorAgentPublishPolicy'],
-    ['external-dns', {}, 'external-dns/external-dns has none here. State statements'],
+    ['external-dns', {}, 'external-dns/external-dns has none here. State permissions: [Permissions.externalDns('],
     ['fluent-bit', { configuration: { config: { outputs: '[OUTPUT]\r\n  Name cloudwatch_logs' } } }, 'to send logs'],
   ])('that %s lacks get a warning, and no association that could clash', (name, props, message) => {
     const stack = withAddon(name, props);
