@@ -2,6 +2,7 @@
 import type { Pod } from '../context/compute';
 import type { ClusterContext } from '../context/context';
 import { type Tenant, whyUnhosted } from '../context/hosts';
+import { hasWayToPublicImages } from '../context/public-images';
 import { lodge } from '../context/room';
 import type { ClusterState } from '../context/state';
 import { type Checks, show, validate } from '../core/checks';
@@ -223,6 +224,7 @@ export function whyImageIsOutOfReach(state: ClusterState, prop: string, stated: 
   return (
     stated === undefined &&
     state.isIsolated &&
+    !hasWayToPublicImages(state) &&
     `${prop} is needed, since the cluster's subnets have no way to a public registry. Copy the image to your ECR and name it there.`
   );
 }

@@ -10,6 +10,7 @@ const TITLES = {
   eks: 'EKS',
   'eks-fargate-pods': 'Fargate',
   pods: 'pods',
+  capabilities: 'EKS Capabilities',
   scheduler: 'EventBridge Scheduler',
   ssm: 'Systems Manager',
   rolesanywhere: 'IAM Roles Anywhere',
