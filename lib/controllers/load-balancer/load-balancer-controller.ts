@@ -1,4 +1,3 @@
-import type { DataAwsSecurityGroup } from '@cdktf/provider-aws/lib/data-aws-security-group';
 import type { Release } from '@cdktf/provider-helm/lib/release';
 import type { Construct } from 'constructs';
 import { VPC_CNI } from '../../addons/addon-catalog';
@@ -17,10 +16,11 @@ import { installChartCrds } from '../../helm/chart-crds';
 import { Controller } from '../../helm/controller';
 import { CONTROLLER_FIELDS, type ControllerProps } from '../../helm/props';
 import { keepInPlace } from '../../helm/release';
+import { loadBalancerStatements } from '../../iam/permissions/load-balancer';
 import type { IRole } from '../../iam/role';
+import { granteeIn } from '../../identity/grantee';
 import { strategyFor } from '../../kubernetes/rollout';
 import { CRITICAL_ADDONS } from '../../kubernetes/taints';
-import { controllerStatements } from './policy';
 import { CHART, NAME, PLACEHOLDERS, VALUES } from './upstream';
 
 /** Props of `LoadBalancerController`. */
@@ -62,8 +62,9 @@ export class LoadBalancerController extends Component {
     const inherit = inheritingTags(checks, InheritedTags.at(this, context.aws), TAGS_PROP, defaultTags);
 
     const { chart, values } = controller;
-    const vpcId = context.facts.vpcId ?? lookUpVpc(this, context);
-    const identity = controller.bind({ statements: controllerStatements(context, vpcId) });
+    const grantee = granteeIn(this, context);
+    const vpcId = grantee.vpcId();
+    const identity = controller.bind({ statements: loadBalancerStatements(grantee) });
     const crds = installChartCrds(this, context, {
       name: 'cdktf-eks-load-balancer-crds',
       chart,
@@ -96,11 +97,6 @@ export class LoadBalancerController extends Component {
     this.role = identity.role;
     this.release = release.element;
   }
-}
-
-function lookUpVpc(scope: Construct, { aws, facts }: ClusterContext): string {
-  const config = { id: facts.securityGroupId };
-  return aws.resource<typeof DataAwsSecurityGroup>(scope, 'Vpc', 'data.aws_security_group', config).text('vpc_id');
 }
 
 function defaultValues({ aws, facts, state }: ClusterContext, values: DataMap): DataMap {
