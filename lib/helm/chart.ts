@@ -70,6 +70,7 @@ const chartPath = refined(text({ maxLength: 4096, trustTokens: true }), (path, p
 /** Addresses that people copy from a browser or a chart's page, which serve no index of charts. */
 const NO_REPOSITORY: [RegExp, string][] = [
   [/\/index\.yaml$/i, "is the repository's index. Leave out /index.yaml"],
+  [/^https?:\/\/\d{12}\.dkr[.-]ecr/i, 'is an ECR registry. Begin it with oci://'],
   [/\.tgz$/i, "is a chart's archive. Make it the chart's name, with no repository"],
   [
     /^https?:\/\/(www\.)?(artifacthub\.io\/packages\/|github\.com\/[^/]+\/[^/]+(\/(tree|blob)\/|$))/i,

@@ -1,11 +1,11 @@
-import { TerraformVariable } from 'cdktf';
+import { type App, TerraformVariable } from 'cdktf';
 import { Cluster, KubernetesObjects } from 'cdktf-eks';
 import { SUBJECTS } from '../support/areas/objects';
 import { clusterIn } from '../support/clusters';
 import { expectTableToHold } from '../support/edits/trial';
 import { definitionOf } from '../support/definitions';
 import { configMap, releaseOf } from '../support/releases';
-import { expectRefusal, scenario } from '../support/sandbox';
+import { expectRefusal, real, scenario } from '../support/sandbox';
 import { SUBNET_IDS, newStack } from '../support/stack';
 
 const TEXT = '{{ .Values.x }} ${HOME} %{if} <no value> é';
@@ -135,3 +135,25 @@ scenario('real plans do what the edit table says of objects in an existing clust
   const { items } = await sandbox.kubernetes('prod').request('GET', '/api/v1/namespaces/default/configmaps');
   expect(items).toEqual([]);
 });
+
+scenario(
+  'the stack that would delete an object refuses its move to another',
+  { engine: 'opentofu' },
+  async (sandbox) => {
+    const base = (holder: 'prod' | 'apps' | 'none') => {
+      const stack = newStack();
+      const cluster = clusterIn(stack);
+      const apps = newStack({}, 'apps', stack.node.root as App);
+      // Of a custom kind synth cannot tell whether it has a namespace, so another default hides no move.
+      const widget = { apiVersion: 'example.com/v1', kind: 'Widget', metadata: { name: 'first' } };
+      const objects = [definitionOf('Widget'), ...(holder === 'prod' ? [widget] : [])];
+      new KubernetesObjects(stack, 'Platform', { cluster, objects });
+      new KubernetesObjects(apps, 'Team', { cluster, namespace: 'team', objects: holder === 'apps' ? [widget] : [] });
+      return stack;
+    };
+    await sandbox.apply(base('prod'));
+    await expectRefusal(sandbox, base('apps'), 'Widget.example.com first would move from prod/Platform to apps/Team');
+    await sandbox.apply(base('none'));
+    expect(real(await sandbox.plan(base('apps')))).toEqual([]);
+  },
+);

@@ -40,6 +40,11 @@ describe('YAML as people save it', () => {
     expect(objectsOf({ yaml })).toEqual([load(MAP)]);
   });
 
+  it('takes brackets and quotes that close at the depth of their key', () => {
+    const yaml = `---\n${MAP}spec:\n- args: [\n  "a",\n\n"b"\n  ]\n  text: '{\n    "a": 1\n  }'\n  more: |\n    [\n    ]\n`;
+    expect(objectsOf({ yaml })[0].spec).toEqual([{ args: ['a', 'b'], text: '{ "a": 1 }', more: '[\n]\n' }]);
+  });
+
   it('types scalars as kubectl does', () => {
     const yaml = `${MAP}spec: [0644, 0o644, 1e3, yes, "yes", 22:22, 2027-01-07, 1.2.3]`;
     expect(objectsOf({ yaml })[0].spec).toEqual([420, 420, 1000, true, 'yes', '22:22', '2027-01-07', '1.2.3']);
@@ -64,6 +69,7 @@ describe('refuses', () => {
     [{ objects: [namespace, { ...namespace, metadata: { name: 'team', namespace: 'x' } }] }, 'declares Namespace team'],
     [{ objects: [widget('a'), { ...widget('a'), apiVersion: 'example.com/v2' }] }, 'Widget.example.com default/a'],
     [{ objects: [{ metadata: { name: 'a' } }] }, 'objects[0] is an object with no apiVersion and no kind'],
+    [{ yaml: `${MAP}a: "open\n${'b: c\n'.repeat(50_000)}` }, 'is not valid YAML'],
     [{ yaml: MAP + MAP }, 'yaml line 5 is not valid YAML: duplicated mapping key'],
     [{ yaml: Buffer.from(`\ufeff${MAP}`, 'utf16le').toString() }, 'Save the file as UTF-8'],
     [{ yaml: 'manifests/team.yaml' }, 'For a file, give its content'],

@@ -12,6 +12,7 @@ function stackWith(...charts: object[]) {
 }
 
 it.each<[object, RegExp]>([
+  [{ repository: 'https://123456789012.dkr.ecr.eu-west-1.amazonaws.com' }, /Begin it with oci:/],
   [{ password: 'hunter2' }, /chart.username and chart.password go together/],
   [{ username: 'ci', password: 20270107 }, /chart.password \(hidden\) must be a string/],
   [{ username: 'ci', password: '' }, /chart.password \(hidden\) must be text that is not empty/],

@@ -6,6 +6,7 @@ import { unusedMarker } from '../../core/encode';
 import { libraries } from '../../core/libraries';
 import type { Reader } from '../../core/readers';
 import { isToken, tokenOf } from '../../core/tokens';
+import { reindented, shallowLineIn, tidied } from './tidy';
 
 const MOST_CHARACTERS = 4_000_000;
 
@@ -35,10 +36,10 @@ export const yamlDocuments: Reader<Document[]> = (input, path, checks) => {
   if (input.length > MOST_CHARACTERS) {
     return checks.refuse(`${path} has ${input.length} characters; the limit is ${MOST_CHARACTERS}. Split it.`);
   }
-  const { YAMLException, constructFromEvents, parseEvents } = libraries.yaml();
-  const [source, restoreTokens] = withoutTokens(tidied(input));
+  const { YAMLException, constructFromEvents } = libraries.yaml();
+  const [text, restoreTokens] = withoutTokens(tidied(input));
   try {
-    const events = parseEvents(source, {});
+    const [source, events] = parsed(text);
     const positions = positionsIn(source, events);
     return constructFromEvents(events, { source, schema: kubectlSchema() })
       .map((data, index) => ({ data: restoreTokens(data), position: positions[index] }))
@@ -50,19 +51,21 @@ export const yamlDocuments: Reader<Document[]> = (input, path, checks) => {
     const place = error.mark ? `${path} line ${error.mark.line + 1}` : path;
     // What follows a `*` or `!` may be a password that wants quotes.
     const reason = error.reason.replace(/(?<=alias|tag|handle) [!"].*/s, '');
-    const remedy = source.includes('\0') ? 'Save the file as UTF-8' : 'Correct it, and quote what is meant as text';
+    const remedy = text.includes('\0') ? 'Save the file as UTF-8' : 'Correct it, and quote what is meant as text';
     return checks.refuse(`${place} is not valid YAML: ${reason}. ${remedy}.`);
   }
 };
 
-/** Without the BOM of each file that was joined, and the indentation of a template literal. Lines keep their numbers. */
-function tidied(text: string): string {
-  const lines = text.split(/\r\n?|\n/).map((line) => line.replace(/^\ufeff/, ''));
-  const indent = lines.reduce((least, line) => {
-    const start = line.search(/[^ ]/);
-    return start < 0 ? least : Math.min(least, start);
-  }, Infinity);
-  return lines.map((line) => line.slice(indent)).join('\n');
+function parsed(source: string): [source: string, events: Event[]] {
+  const parse = (text: string): [string, Event[]] => [text, libraries.yaml().parseEvents(text, {})];
+  try {
+    return parse(source);
+  } catch (error) {
+    if (shallowLineIn(error) === undefined) {
+      throw error;
+    }
+    return parse(reindented(source));
+  }
 }
 
 /** A token's brackets would be syntax inside `{ }` and `[ ]`, so a plain word stands for it while the text is parsed. */
