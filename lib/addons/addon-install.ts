@@ -159,12 +159,6 @@ function addonIdentity(scope: Construct, context: ClusterContext, install: Addon
   }
   const identity = new Identity(scope, context, {
     ...binding,
-    identity: install.identity,
-    role: install.role,
-    roleName: install.roleName,
-    statements: install.statements,
-    managedPolicyArns: install.managedPolicyArns,
-    tags: install.tags,
     podLabels: knownAddon(install.name)?.pod?.labels,
   });
   if (install.name === VPC_CNI && identity.ownRole) {

@@ -19,7 +19,7 @@ import { CORE_DNS, EBS_DRIVER, S3_DRIVER, VPC_CNI, knownAddon, volumeKeyStatemen
 import { installAddon } from './addon-install';
 import { addonName } from './addon-name';
 import { addonsOf, checkNeeds, prerequisitesOf } from './addon-needs';
-import { ROLE_PROPS, checkPermissions } from './addon-permissions';
+import { ROLE_PROPS, checkPermissions, hasPermissions } from './addon-permissions';
 import { addonVersion, checkAddonVersion } from './addon-version';
 import { checkCniSettings } from './cni-checks';
 import { adoptCniAddon, checkAgainstCluster } from './cni-install';
@@ -199,7 +199,7 @@ function checkAddon(checks: Checks, context: ClusterContext, props: AddonProps):
   if (props.kmsKeyArn && props.role && props.defaultStorageClass === false) {
     checks.refuse('kmsKeyArn has no effect with your own role and no defaultStorageClass. Remove it.');
   }
-  if (name === S3_DRIVER && stated(['bucketArns', 'statements', 'managedPolicyArns', 'role']).length === 0) {
+  if (name === S3_DRIVER && !props.bucketArns && !hasPermissions(props)) {
     checks.refuse(`name (${show(name)}) could mount no bucket. State bucketArns.`);
   }
 }

@@ -28,6 +28,7 @@ export function checkCoreServices(home: ClusterContext, addons: CoreAddons, hasE
       !state.hasAddon(VPC_CNI) &&
       'coreAddons.vpcCni.enabled (false) leaves Windows nodes with no addresses for their pods. Enable it.',
   );
+  validate(state.construct, () => warnIf(checks, whyNoPodNetwork(home, addons)));
   // Something outside the app may take the place of these two, so they get warnings.
   if (addons.kubeProxy?.enabled === false && !hasExternalCni) {
     validate(state.construct, () => warnIf(checks, whyNoServices(home)));
@@ -39,6 +40,16 @@ export function checkCoreServices(home: ClusterContext, addons: CoreAddons, hasE
 
 function warnIf(checks: Checks, problem: string | false | undefined): undefined {
   return problem ? void checks.warnOnce(problem) : undefined;
+}
+
+function whyNoPodNetwork({ facts, state }: ClusterContext, { vpcCni }: CoreAddons): string | false | undefined {
+  const prop = (['podSubnetIds', 'podSecurityGroups'] as const).find((each) => vpcCni?.[each]);
+  return (
+    prop &&
+    facts.hasAutoMode === true &&
+    !state.compute.hasOwnNodes &&
+    `coreAddons.vpcCni.${prop} does not reach Auto Mode's nodes, which run no VPC CNI. Remove it, unless node groups or pools will follow.`
+  );
 }
 
 function whyNoCni(state: ClusterState): string | false | undefined {

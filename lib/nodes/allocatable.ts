@@ -34,7 +34,7 @@ export function allocatableOf({ construct, instanceTypes, node }: GroupSpec): Al
     pods: most('pods'),
     cpu: most('cpu'),
     memory: most('memory'),
-    hasStatedMaxPods: !isTuned && boot.kubelet.maxPods !== undefined,
+    hasStatedMaxPods: !isTuned && ![undefined, boot.defaultMaxPods].includes(boot.kubelet.maxPods),
   };
 }
 

@@ -3,6 +3,7 @@ import type { EksCluster } from '@cdktf/provider-aws/lib/eks-cluster';
 import type { ClusterContext } from '../context/context';
 import { type Checks, show } from '../core/checks';
 import { libraries } from '../core/libraries';
+import { holdsStartOf } from '../core/ranges';
 import { resourcesUnder } from '../core/resource';
 import { known } from '../core/tokens';
 import { type KubeletSource, decidingSource } from '../os/kubelet-rules';
@@ -32,13 +33,7 @@ function whyNoService(context: ClusterContext, address: string): string | undefi
     return "is not of the cluster's ipFamily";
   }
   const range = statedServiceCidr(context);
-  if (!range) {
-    return undefined;
-  }
-  const [start, prefixLength] = range.split('/');
-  const services = new (libraries.net().BlockList)();
-  services.addSubnet(start, Number(prefixLength), start.includes(':') ? 'ipv6' : 'ipv4');
-  return services.check(address, family) ? undefined : `is outside the cluster's serviceCidr (${show(range)})`;
+  return range && !holdsStartOf(range, address) ? `is outside the cluster's serviceCidr (${show(range)})` : undefined;
 }
 
 /** The facts of a cluster that is made here hold what EKS reports, which is a token. */

@@ -74,7 +74,7 @@ export function fittedToCluster(
 /** The CNI sets a node up once. Instances get their tags at launch, so a change of this one replaces every node. */
 function markOf({ hasCustomNetworking, hasPodSecurityGroups }: CniFacts): Tags {
   const features = [hasCustomNetworking && 'pod-subnets', hasPodSecurityGroups && 'security-groups'].filter(Boolean);
-  return features.length > 0 ? { 'cdktf-eks/pod-network': features.join('+') } : {};
+  return features.length > 0 ? { 'cdktf-eks:pod-network': features.join('+') } : {};
 }
 
 function leastPods(checks: Checks, facts: ClusterFacts, types: string[], limit = Infinity): number | undefined {

@@ -22,4 +22,9 @@ export const SECTIONS: readonly Section[] = [
       ],
     ],
   },
+  {
+    title: "An existing cluster's pod network",
+    constructs: ['Cluster.fromName', 'Cluster.fromAttributes'],
+    rows: [['podSubnetIds podSecurityGroups', 'rolls nodes', 'When it is turned on or off.']],
+  },
 ];
