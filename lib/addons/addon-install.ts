@@ -53,7 +53,8 @@ export function installAddon(
     after,
   } = install;
   const { state } = context;
-  state.claim(checks, `add-on ${name}`, (holder) =>
+  // CoreDNS is offered in every stack and made in one, so the claim of a core add-on is never refused.
+  state.claim(install.checks ?? new Checks(scope), `add-on ${name}`, (holder) =>
     holder.startsWith(`${state.construct.node.path}/`)
       ? `name (${show(name)}) is also installed by ${state.construct.node.path}. Configure it in the cluster's coreAddons, or turn it off there.`
       : `name (${show(name)}) is also installed by ${holder}. Keep one.`,
