@@ -1,0 +1,126 @@
+import { AwsProvider } from '@cdktf/provider-aws/lib/provider';
+import { App, Aspects, Fn, TerraformStack, TerraformVariable, Token } from 'cdktf';
+import * as eks from 'cdktf-eks';
+import type { IConstruct } from 'constructs';
+import { load } from 'js-yaml';
+import { clusterIn } from '../support/clusters';
+import { synth, warningsOf } from '../support/stack';
+import { type State, attemptEach, render } from '../support/terraform';
+
+const SIZES = { instanceTypes: ['m6i.large'], minSize: 2, maxSize: 3 };
+
+/** As cdktf's documentation of aspects teaches it. */
+function tagEverything(scope: IConstruct, tags: object, isOverriding = false) {
+  Aspects.of(scope).add({
+    visit(node: any) {
+      if ('tags' in node && 'tagsInput' in node) {
+        node.tags = isOverriding ? { ...node.tagsInput, ...tags } : { ...tags, ...node.tagsInput };
+      }
+    },
+  });
+}
+
+function program(defaultTags?: (stack: TerraformStack) => any, clusterProps = {}, balancerProps = {}) {
+  const stack = new TerraformStack(new App(), 'prod');
+  const cluster = clusterIn(stack, { tags: { team: 'own' }, ...clusterProps });
+  new eks.ManagedNodeGroup(stack, 'Managed', { cluster, ...SIZES });
+  new eks.SelfManagedNodeGroup(stack, 'Own', { cluster, ...SIZES, drain: false });
+  const karpenter = new eks.Karpenter(stack, 'Karpenter', { cluster });
+  new eks.KarpenterNodePool(stack, 'Pool', { karpenter });
+  new eks.LoadBalancerController(stack, 'Balancer', { cluster, ...balancerProps });
+  new eks.Addon(stack, 'Ebs', { cluster, name: 'aws-ebs-csi-driver' });
+  new AwsProvider(stack, 'aws', { region: 'eu-west-1', defaultTags: defaultTags && [{ tags: defaultTags(stack) }] });
+  return stack;
+}
+
+/** The tags of everything that costs money and that Terraform does not make itself. */
+function tagsOfEach(state: State): Record<string, any> {
+  const byKey = (blocks: any[]) => Object.fromEntries(blocks.map(({ key, value }) => [key, value]));
+  const valuesOf = (id: string): any => load(state.one('helm_release', id).values[0]);
+  const launched = ['Managed', 'Own'].flatMap((id) =>
+    state
+      .one('aws_launch_template', id)
+      .tag_specifications.map(({ resource_type, tags }: any) => [`${id} ${resource_type}`, tags]),
+  );
+  return {
+    ...Object.fromEntries(launched),
+    'managed Auto Scaling group': byKey(state.all('aws_autoscaling_group_tag').map(({ tag }) => tag[0])),
+    'self-managed Auto Scaling group': byKey(state.one('aws_autoscaling_group', 'Own').tag),
+    "Karpenter's nodes": valuesOf('OwnNodeClass_EC2').objects[0].spec.tags,
+    'load balancers': valuesOf('Balancer_Release').defaultTags,
+    'persistent volumes': JSON.parse(state.one('aws_eks_addon', 'Ebs').configuration_values).controller.extraVolumeTags,
+  };
+}
+
+function expectEverywhere(state: State, tags: object) {
+  const found = tagsOfEach(state);
+  expect(Object.keys(found)).toHaveLength(11);
+  expect(found).toEqual(Object.fromEntries(Object.keys(found).map((name) => [name, expect.objectContaining(tags)])));
+}
+
+describe('instances, volumes, Auto Scaling groups and load balancers', () => {
+  it("get the provider's defaultTags and an aspect's, below their own", async () => {
+    const stack = program((its) => ({
+      centre: '4711',
+      team: 'default',
+      layer: 'default',
+      stage: new TerraformVariable(its, 'stage', { default: 'live' }).stringValue,
+      written: '${upper("by hand")}',
+    }));
+    tagEverything(stack, { owner: 'platform', team: 'aspect', layer: 'aspect' });
+    const wanted = { centre: '4711', stage: 'live', written: 'BY HAND', owner: 'platform', layer: 'aspect' };
+    expectEverywhere(await render(stack), { ...wanted, team: 'own' });
+  });
+
+  it('follow an aspect that overrides a tag', async () => {
+    const stack = program();
+    tagEverything(stack, { team: 'aspect' }, true);
+    expectEverywhere(await render(stack), { team: 'aspect' });
+  });
+
+  it('get a whole map that is a variable, but for volatile keys and those that Karpenter sets', async () => {
+    const variable = (its: TerraformStack) =>
+      Token.asStringMap(new TerraformVariable(its, 'tags', { type: 'map(string)' }).value);
+    const tags = { centre: '4711', team: 'default', commit: 'abc', 'karpenter.sh/nodepool': 'x' };
+    const [sound, odd] = await attemptEach(program(variable, { volatileTagKeys: ['commit'] }), [
+      { variables: { tags } },
+      { variables: { tags: { note: 'a: b' } } },
+    ]);
+    expect(sound.errors).toEqual([]);
+    expectEverywhere(sound.state!, { centre: '4711', team: 'own' });
+    expect(JSON.stringify(tagsOfEach(sound.state!))).not.toContain('commit');
+    expect(tagsOfEach(sound.state!)["Karpenter's nodes"]).toEqual({ centre: '4711', team: 'own' });
+    expect(odd.errors).toContainEqual(expect.stringMatching(/prod\/Ebs.*\["note"\] cannot pass.*extraVolumeTags/s));
+  });
+});
+
+it('a volatile key changes nothing but the provider', () => {
+  const withCommit = (commit: string) => synth(program(() => ({ commit }), { volatileTagKeys: ['commit'] })).resource;
+  expect(withCommit('abc')).toEqual(withCommit('def'));
+  expect(withCommit('abc')).toEqual(synth(program()).resource);
+});
+
+it.each(['0123456789abcdef0123456789abcdef01234567', '2027-01-07T14:00:00.000Z', Fn.timestamp()])(
+  'a value that changes with each deploy stays off the nodes, with one warning (%#)',
+  (deploy) => {
+    const stack = program(() => ({ deploy }));
+    expect(synth(stack).resource).toEqual(synth(program()).resource);
+    expect(warningsOf(stack).filter((each) => each.includes('volatileTagKeys'))).toHaveLength(1);
+  },
+);
+
+it('a second synth gives the same output', () => {
+  const stack = program(() => ({ centre: '4711' }));
+  expect(synth(stack)).toEqual(synth(stack));
+});
+
+it('an inherited tag that a controller cannot take is left out there with a warning, and null leaves one out', async () => {
+  const stack = program(() => ({ note: 'a: b', centre: '4711' }), {}, { values: { defaultTags: { centre: null } } });
+  expect(tagsOfEach(await render(stack))['load balancers']).toEqual({ team: 'own' });
+  expect(warningsOf(stack)).toContainEqual(expect.stringMatching(/"note" \("a: b"\) cannot pass.*values.defaultTags/));
+});
+
+it('refuses inherited tags that bring a group past 50', () => {
+  const many = Object.fromEntries(Array.from({ length: 44 }, (_, index) => [`key${index}`, 'x']));
+  expect(() => synth(program(() => many))).toThrow(/prod\/Managed\] tags come to 52 with the provider's defaultTags/);
+});
