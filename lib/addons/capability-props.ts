@@ -7,6 +7,7 @@ import { COMPONENT_FIELDS, type ComponentProps } from '../core/component';
 import { choice, listOf, required, stringList, struct, text } from '../core/readers';
 import { type PolicyStatement, policyStatement } from '../iam/policy';
 import { type IRole, managedPolicyArns, roleReference } from '../iam/role';
+import { PERMISSION_FIELDS, type PermissionOptions } from '../iam/role-permissions';
 
 /** Users and groups of IAM Identity Center, by their ids. */
 export interface IdentityCenterMembers {
@@ -66,7 +67,7 @@ export interface ArgoCdOptions {
 }
 
 /** Props of `Capability`. */
-export interface CapabilityProps extends ComponentProps {
+export interface CapabilityProps extends ComponentProps, PermissionOptions {
   /** The cluster that gains the capability. */
   readonly cluster: ICluster;
 
@@ -128,6 +129,7 @@ const members = struct<IdentityCenterMembers>({ userIds: memberIds, groupIds: me
 
 export const CAPABILITY_PROPS = struct<CapabilityProps>({
   ...COMPONENT_FIELDS,
+  ...PERMISSION_FIELDS,
   cluster: clusterProp,
   type: required(choice(['ack', 'argocd', 'kro'])),
   name: text({ pattern: /^[A-Za-z0-9][\w-]*$/, expected: 'letters, digits, - and _', maxLength: 100 }),

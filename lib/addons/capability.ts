@@ -11,8 +11,12 @@ import { type Resource, createData } from '../core/resource';
 import { SETTLE } from '../core/settle';
 import { checkInlinePolicy, trustService } from '../iam/policy';
 import { type IRole, Role, refuseChangesToBroughtRole } from '../iam/role';
+import { statementsWithPermissions } from '../iam/role-permissions';
+import { checkTrust } from '../iam/trust';
+import { granteeIn } from '../identity/grantee';
 import { type ArgoCdOptions, CAPABILITY_PROPS, type CapabilityProps } from './capability-props';
 
+const GRANTS = ['statements', 'managedPolicyArns', 'permissions', 'policyJson'] as const;
 const ARGO_CD = 'configuration[0].argo_cd[0]';
 
 /** ACK, Argo CD or kro, which EKS runs outside the cluster. It needs no node, and comes before your releases. */
@@ -41,7 +45,7 @@ export class Capability extends Component {
     const { aws, facts, roster } = context;
     const { role, isReady } = options.role
       ? { role: options.role, isReady: undefined }
-      : this.createRole(context, options);
+      : this.createRole(checks, context, options);
     claimEntry(checks, context, 'role', role.arn, 'MADE_BY_EKS');
     checks.done();
     const capability = aws.resource<typeof EksCapability>(
@@ -74,10 +78,16 @@ export class Capability extends Component {
     this.resource = capability.element;
   }
 
-  private createRole({ aws }: ClusterContext, options: CapabilityProps): { role: IRole; isReady: Resource } {
-    const role = new Role(this, 'Role', aws, {
+  private createRole(
+    checks: Checks,
+    context: ClusterContext,
+    options: CapabilityProps,
+  ): { role: IRole; isReady: Resource } {
+    const role = new Role(this, 'Role', context.aws, {
       trust: [trustService('capabilities.eks.amazonaws.com', ['sts:AssumeRole', 'sts:TagSession'])],
-      statements: options.statements,
+      trustee: 'capabilities',
+      statements: statementsWithPermissions(checks, granteeIn(this, context), options),
+      policyJson: options.policyJson,
       policyArns: options.managedPolicyArns,
       tags: options.tags,
     });
@@ -94,7 +104,7 @@ function checkCapability(
   options: CapabilityProps,
   stated: CapabilityProps,
 ): void {
-  const { type, argoCd, role, statements = [], managedPolicyArns = [], accessPolicyNames = [] } = options;
+  const { type, argoCd, role, statements = [], accessPolicyNames = [] } = options;
   context.state.claim(
     checks,
     `capability ${type}`,
@@ -105,7 +115,7 @@ function checkCapability(
   } else if (type !== 'argocd' && argoCd) {
     checks.refuse(`argoCd has no effect with type (${show(type)}). Remove it, or use "argocd".`);
   }
-  if (type === 'ack' && !role && statements.length + managedPolicyArns.length === 0) {
+  if (type === 'ack' && !role && !GRANTS.some((prop) => options[prop]?.length)) {
     checks.warn('type ("ack") can create nothing in AWS until its role may. Add statements or managedPolicyArns.');
   }
   for (const name of role ? accessPolicyNames : []) {
@@ -117,7 +127,8 @@ function checkCapability(
     );
   }
   requireAccessEntries(checks, context);
-  refuseChangesToBroughtRole(checks, options, ['statements', 'managedPolicyArns']);
+  refuseChangesToBroughtRole(checks, options, [...GRANTS]);
+  checkTrust(checks, 'role', role, 'capabilities');
   checkInlinePolicy(checks, statements);
 }
 

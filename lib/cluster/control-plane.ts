@@ -39,6 +39,7 @@ export function createControlPlane(
   const { hybridNodes, kmsKeyArn, publicAccess = true, ipFamily = 'ipv4' } = props;
   const autoMode = resolveAutoMode(scope, aws, props);
   checkTrust(checks, 'role', props.role, 'eks');
+  checkTrust(checks, 'hybridNodes.role', hybridNodes?.role, ['ssm', 'rolesanywhere']);
   checkTrust(checks, 'autoMode.nodeRole', autoMode?.nodeRole, 'ec2');
   const role = props.role ?? clusterRole(scope, aws, kmsKeyArn, autoMode);
   const ownRole = role instanceof Role && !props.role ? role : undefined;

@@ -12,7 +12,9 @@ import { listOf, readProps, struct } from '../core/readers';
 import { knownByTraits } from '../core/renames';
 import { type PolicyStatement, checkInlinePolicy, policyStatement, trustService } from '../iam/policy';
 import { type IRole, Role, managedPolicyArns, roleName } from '../iam/role';
+import { PERMISSION_FIELDS, type PermissionOptions, statementsWithPermissions } from '../iam/role-permissions';
 import { recordTrust } from '../iam/trust';
+import { granteeIn } from '../identity/grantee';
 import { keepSetting, recordSettingsAfter } from './kept-settings';
 import {
   type RolesAnywhereOptions,
@@ -25,7 +27,7 @@ import {
 } from './roles-anywhere';
 
 /** Props of `HybridNodeRole`. */
-export interface HybridNodeRoleProps extends ComponentProps {
+export interface HybridNodeRoleProps extends ComponentProps, PermissionOptions {
   /** The cluster that the nodes join. It needs `hybridNodes`. */
   readonly cluster: ICluster;
 
@@ -62,6 +64,7 @@ export interface HybridNodeRoleProps extends ComponentProps {
 
 const PROPS = struct<HybridNodeRoleProps>({
   ...COMPONENT_FIELDS,
+  ...PERMISSION_FIELDS,
   cluster: clusterProp,
   rolesAnywhere,
   name: roleName,
@@ -115,12 +118,13 @@ export class HybridNodeRole extends Component implements IRole {
       ...options,
       trust: anchorArn ? trustCertificates(anchorArn) : trustActivations(aws),
       awsPolicies: ['AmazonEC2ContainerRegistryPullOnly', ...(anchorArn ? [] : ['AmazonSSMManagedInstanceCore'])],
+      statements: statementsWithPermissions(checks, granteeIn(this, context), options),
       policyArns: options.managedPolicyArns,
       dependsOn: this._after,
       checks,
     });
     role.addPolicy('HybridNode', [...joining(context), ...(anchorArn ? [] : leaving(context))]);
-    recordTrust(this, role.resource, anchorArn ? 'rolesanywhere.amazonaws.com' : 'ssm.amazonaws.com');
+    recordTrust(this, role.resource, anchorArn ? 'rolesanywhere' : 'ssm');
     recordSettingsAfter(this, role.resource);
     claimEntry(checks, context, 'role', role.arn, 'HYBRID_LINUX');
     createEntry(this, 'AccessEntry', context, { principalArn: role.arn, type: 'HYBRID_LINUX' });

@@ -50,6 +50,10 @@ it.each<[string, ...Declare[]]>([
   ['is a policy of IAM', capability({ accessPolicyNames: ['AdministratorAccess'] })],
   ['removing one would revoke both', capability(shared), capability({ ...shared, type: 'ack' }, 'Other')],
   ['a role whose entry EKS makes', capability({ role: roleNamed('ann') }), entry({ access: 'view' }, 'Other')],
+  [
+    'so EKS Capabilities could not assume it',
+    (stack, cluster) => capability({ role: (cluster as eks.Cluster).role })(stack, cluster),
+  ],
   ['rolesAnywhere must have exactly one of', hybridRole({ rolesAnywhere: {} })],
   ['must be a certificate in PEM', hybridRole({ rolesAnywhere: { certificate: 'ca.pem' } })],
   ['certificate holds a private key', hybridRole({ rolesAnywhere: { certificate: '-----BEGIN PRIVATE KEY-----' } })],

@@ -33,7 +33,7 @@ export const SECTIONS: readonly Section[] = [
     title: 'HybridNodeRole',
     constructs: ['HybridNodeRole'],
     rows: [
-      ['statements managedPolicyArns tags', 'in place'],
+      ['statements permissions policyJson managedPolicyArns tags', 'in place'],
       ['name', 'refused'],
       ['rolesAnywhere', 'refused', 'But for an authority that has first been changed with the AWS CLI.'],
     ],
@@ -42,7 +42,7 @@ export const SECTIONS: readonly Section[] = [
     title: 'Capability',
     constructs: ['Capability'],
     rows: [
-      ['statements managedPolicyArns role accessPolicyNames tags argoCd', 'in place'],
+      ['statements permissions policyJson managedPolicyArns role accessPolicyNames tags argoCd', 'in place'],
       ['type name argoCd.namespace argoCd.identityCenterArn argoCd.identityCenterRegion', 'refused'],
     ],
   },

@@ -36,6 +36,12 @@ export const EVERYTHING: Record<string, Sample> = {
 const tags = { tags: { team: 'a' } };
 const statements = { statements: [{ actions: ['s3:ListAllMyBuckets'], resources: ['*'] }] };
 const managedPolicyArns = { managedPolicyArns: ['arn:aws:iam::aws:policy/ReadOnlyAccess'] };
+const GRANTS = {
+  statements,
+  managedPolicyArns,
+  permissions: { permissions: [eks.Permissions.s3Read({ buckets: ['reports'] })] },
+  policyJson: { policyJson: '{"Version":"2012-10-17","Statement":{"Effect":"Deny","Action":"*","Resource":"*"}}' },
+};
 const argoCd = { identityCenterArn, identityCenterRegion: 'eu-west-1' };
 const declaring =
   (type: new (...call: any[]) => unknown): Subject['declare'] =>
@@ -70,8 +76,7 @@ export const SUBJECTS: Record<string, Subject> = {
     declare: declaring(eks.HybridNodeRole),
     props: ({ cluster }) => ({ cluster }),
     samples: {
-      statements,
-      managedPolicyArns,
+      ...GRANTS,
       tags,
       name: { name: 'hybrid' },
       rolesAnywhere: {
@@ -83,10 +88,13 @@ export const SUBJECTS: Record<string, Subject> = {
     declare: declaring(eks.Capability),
     props: ({ cluster }) => ({ cluster, type: 'argocd', argoCd }),
     samples: {
-      statements,
-      managedPolicyArns,
+      ...GRANTS,
       tags,
-      role: ({ role }) => ({ role: role() }),
+      // A role that is brought takes none of the other edits of its plan.
+      role: ({ role }) => ({
+        role: role(),
+        ...Object.fromEntries(Object.keys(GRANTS).map((prop) => [prop, undefined])),
+      }),
       accessPolicyNames: { accessPolicyNames: ['AmazonEKSEditPolicy'] },
       argoCd: { argoCd: { ...argoCd, admins: { groupIds: [MEMBER_ID] } } },
       type: { type: 'kro', argoCd: undefined },
