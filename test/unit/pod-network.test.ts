@@ -1,5 +1,5 @@
 import { IamRolePolicyAttachment } from '@cdktf/provider-aws/lib/iam-role-policy-attachment';
-import type { TerraformStack } from 'cdktf';
+import type { App, TerraformStack } from 'cdktf';
 import * as eks from 'cdktf-eks';
 import { ATTRIBUTES, clusterIn, nodesIn, roleNamed, textVariable } from '../support/clusters';
 import { SUBNET_IDS, all, dependenciesOf, newStack, one, synth, warningsOf } from '../support/stack';
@@ -85,6 +85,15 @@ describe("a group's pods", () => {
     ['prefixes', { ...SUBNETS, prefixDelegation: true }, types('m6g.medium'), 50],
     ['MAX_ENI', { configuration: { env: { MAX_ENI: 2 } } }, types('m5.xlarge'), 30],
     ['Bottlerocket', SUBNETS, { ...types('m5.large'), os: eks.OperatingSystem.bottlerocket() }, 20],
+    [
+      'Amazon Linux with a flag of its own',
+      SUBNETS,
+      {
+        ...types('m5.large'),
+        os: eks.OperatingSystem.amazonLinux2023({ nodeConfig: { kubelet: { flags: ['--max-pods=12'] } } }),
+      },
+      12,
+    ],
     ['a stated number', SUBNETS, { ...types('m5.large'), kubelet: { maxPods: 15 } }, 15],
   ])('follow %s', (_name, vpcCni, props, expected) => {
     expect(maxPodsOf(vpcCni, props)).toBe(expected);
@@ -99,6 +108,26 @@ describe("a group's pods", () => {
     );
   });
 
+  it('stay as they are when the cluster is let go of, and follow it in another stack', () => {
+    const templateWith = (declare: typeof eks.Cluster.letGo, isApart = false) => {
+      const stack = newStack();
+      const cluster = declare(stack, 'Cluster', {
+        name: 'prod',
+        version: '1.36',
+        subnetIds: SUBNET_IDS,
+        coreAddons: { vpcCni: SUBNETS },
+      });
+      const home = isApart ? newStack({}, 'nodes', stack.node.root as App) : stack;
+      nodesIn(home, cluster);
+      return one(synth(home), 'aws_launch_template');
+    };
+    const made: typeof eks.Cluster.letGo = (scope, id, props) => new eks.Cluster(scope, id, props);
+    const { user_data, tag_specifications } = templateWith(made);
+    expect(user_data).toContain('max-pods=20');
+    expect(templateWith(eks.Cluster.letGo)).toMatchObject({ user_data, tag_specifications });
+    expect(templateWith(made, true)).toMatchObject({ user_data });
+  });
+
   it('move to new nodes even where their number stays', () => {
     const [before, after] = [{}, SUBNETS].map((vpcCni) => {
       const { stack, cluster } = build(vpcCni);
@@ -107,6 +136,18 @@ describe("a group's pods", () => {
     });
     expect(after).not.toEqual(before);
   });
+});
+
+it("lowers a pool's maxPods under prefixes, and otherwise leaves it to Karpenter", () => {
+  const [counted, stated] = [false, true].map((prefixDelegation) => {
+    const { stack, cluster } = build({ ...SUBNETS, prefixDelegation });
+    nodesIn(stack, cluster);
+    const karpenter = new eks.Karpenter(stack, 'Karpenter', { cluster });
+    new eks.KarpenterNodePool(stack, 'Small', { karpenter, instanceTypes: ['m6g.medium'] });
+    return JSON.stringify(one(synth(stack), 'helm_release', 'EC2NodeClass'));
+  });
+  expect(counted).not.toContain('maxPods');
+  expect(stated).toMatch(/maxPods\W+50\b/);
 });
 
 describe('pod subnets', () => {
