@@ -11,6 +11,12 @@ export function policiesOf(state: State, role: { name: string }): any[] {
   return [...ofRole('aws_iam_role_policy'), ...managed].map(({ policy }) => JSON.parse(policy));
 }
 
+/** A key is closed to all unless its own policy opens it. The default one leaves that to the account's IAM. */
+function defaultKeyPolicy(roleArn: string) {
+  const Principal = { AWS: roleArn.replace(/:role\/.*/, ':root') };
+  return { Version: '2012-10-17', Statement: [{ Effect: 'Allow', Principal, Action: 'kms:*', Resource: '*' }] };
+}
+
 /** Whether IAM's rules let a role of the state make a request. `context` holds its condition keys. */
 export async function isAllowed(
   state: State,
@@ -26,8 +32,9 @@ export async function isAllowed(
     resource: { accountId: ACCOUNT, resource },
     contextVariables: context,
   };
+  const resourcePolicy = /^arn:[^:]*:kms:/.test(resource) ? defaultKeyPolicy(role.arn) : undefined;
   const result = await runSimulation(
-    { identityPolicies, serviceControlPolicies: [], resourceControlPolicies: [], request },
+    { identityPolicies, serviceControlPolicies: [], resourceControlPolicies: [], resourcePolicy, request },
     {},
   );
   if (result.resultType === 'error') throw new Error(`Cannot simulate ${action}: ${JSON.stringify(result.errors)}`);
