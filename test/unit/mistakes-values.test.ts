@@ -156,8 +156,8 @@ const REFUSED: Case[] = [
   ['two queues of one name', cluster({}, (stack, cluster) => ['A', 'B'].map((id) => new eks.KarpenterInterruptionQueue(stack, id, { cluster, name: 'q' }))), /The queue "q" is also made by prod\/A/],
   ['one service account on a cluster and on its look-up', cluster({}, (stack, cluster) => [cluster, eks.Cluster.fromName(stack, 'Same', { name: 'prod', version: '1.36', podIdentityAgent: true })].map((each, index) => identityIn(stack, each, `A${index}`, { serviceAccountName: 'app' }))), /association for "apps\/app" is also made by prod\/A0/],
 
-  ['notActions, without a hint of its opposite', statement({ notActions: ['s3:*'] }), /no key "notActions". It takes actions, conditions/],
-  ['notResources in lower case', statement({ notresources: ['*'] }), /no key "notresources". It takes /],
+  ['notConditions, without a hint of its opposite', statement({ notConditions: {} }), /no key "notConditions". It takes actions, conditions/],
+  ['notEffect in lower case', statement({ noteffect: 'Allow' }), /no key "noteffect". It takes /],
   ['a negated switch', cluster({ noPublicAccess: true }), /no key "noPublicAccess". It takes /],
   ['a minimum where there is only a maximum', group({ minUnavailable: 1 }), /no key "minUnavailable". It takes /],
   ['a slip inside a negation, with its hint', statement({ conditions: { StringNtEquals: { 'a:b': 'c' } } }), /Did you mean "StringNotEquals"/],
