@@ -1,4 +1,4 @@
-import { Addon, Cluster, HelmController, Permissions, WorkloadIdentity } from 'cdktf-eks';
+import { Addon, Cluster, FargateProfile, HelmController, Permissions, WorkloadIdentity } from 'cdktf-eks';
 import { ATTRIBUTES, roleNamed, workingCluster } from '../support/clusters';
 import { all, newStack, one, synth, warningsOf } from '../support/stack';
 
@@ -81,6 +81,14 @@ describe('permissions', () => {
   });
 });
 
+it("gives one role a permissions boundary in place of the cluster's", () => {
+  const [usual, own] = ['usual', 'own'].map((name) => `arn:aws:iam::123456789012:policy/${name}`);
+  const { stack, cluster } = workingCluster({ permissionsBoundary: usual });
+  new WorkloadIdentity(stack, 'App', { cluster, namespace: 'a', serviceAccountName: 'a', permissionsBoundary: own });
+  const bounded = all(synth(stack), 'aws_iam_role').filter((role) => role.permissions_boundary !== usual);
+  expect(bounded).toMatchObject([{ address: expect.stringContaining('.App_'), permissions_boundary: own }]);
+});
+
 describe('an add-on that needs permissions', () => {
   function warnings(props: object) {
     const { stack, cluster } = workingCluster();
@@ -95,6 +103,11 @@ describe('an add-on that needs permissions', () => {
   ])('gets a role and no warning when it is given some: %#', (props) =>
     expect(warnings(props)).toEqual({ hasRole: true, warnings: [] }),
   );
+
+  it('may be the S3 driver, with no bucketArns', () => {
+    const props = granting(Permissions.s3Read({ buckets: ['reports'] }));
+    expect(warnings({ name: 'aws-mountpoint-s3-csi-driver', ...props })).toEqual({ hasRole: true, warnings: [] });
+  });
 
   it('is told which, when the list is empty', () => {
     expect(warnings(granting()).warnings).toEqual([expect.stringContaining('Permissions.externalDns(')]);
@@ -153,6 +166,13 @@ describe('targetRoleArn', () => {
     expect(() => output({ targetRoleArn: targetRoleArn.replace('aws', 'aws-iso') }, 'us-iso-east-1')).toThrow(
       'which targetRoleArn needs) does not exist in the region us-iso-east-1',
     );
+  });
+
+  it('is refused on Fargate, not dropped for IRSA', () => {
+    const { stack, cluster } = workingCluster();
+    new WorkloadIdentity(stack, 'App', { cluster, namespace: 'jobs', serviceAccountName: 'app', targetRoleArn });
+    new FargateProfile(stack, 'Jobs', { cluster, selectors: [{ namespace: 'jobs' }] });
+    expect(() => synth(stack)).toThrow('which targetRoleArn needs) does not work on Fargate');
   });
 
   it('hides the permissions beside it, which gets a warning', () => {
