@@ -62,9 +62,10 @@ export class Cluster extends ClusterBase {
       hasPrefixDelegation,
       installsDevicePlugins: devicePlugins,
     } = facts;
+    const { volatileTagKeys, movedFrom } = props;
     const common = { name, version, provider, helmProvider, tags, permissionsBoundary, iamPath, devicePlugins };
     const own = { podIdentityAgent: hasPodIdentityAgent, prefixDelegation: hasPrefixDelegation, cniHasOwnRole: true };
-    const cluster = new LookedUpCluster(scope, id, { ...common, ...own, movedFrom: props.movedFrom }, facts);
+    const cluster = new LookedUpCluster(scope, id, { ...common, ...own, volatileTagKeys, movedFrom }, facts);
     forgetCluster(former._context, cluster._context);
     return cluster;
   }

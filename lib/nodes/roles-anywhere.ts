@@ -6,6 +6,8 @@ import { isKnownAtPlan } from '../context/live-cluster';
 import { plainKind } from '../core/arn-kinds';
 import { arnOf } from '../core/arns';
 import type { Aws, Tags } from '../core/aws';
+import { source } from '../core/expression';
+import { equal, replaced } from '../core/logic';
 import { derivedName } from '../core/names';
 import { type Reader, refined, struct, text } from '../core/readers';
 import { trustService } from '../iam/policy';
@@ -87,11 +89,12 @@ export function trustAnchorArnOf(scope: Construct, aws: Aws, options: RolesAnywh
       'source[0].source_data[0].acm_pca_arn',
       (was, now) => `rolesAnywhere.privateCaArn ("${now}") was "${was}", and ${harm}`,
     );
-  } else {
-    anchor.keep(
-      'source[0].source_data[0].x509_certificate_data',
-      () => `rolesAnywhere.certificate is not the trust anchor's, and ${harm}`,
-    );
+  } else if (x509CertificateData) {
+    // As `keep`, but white space does not count: AWS need not give back the lines as they were sent.
+    const path = 'source[0].source_data[0].x509_certificate_data';
+    const [was, now] = [source(`self.${path}`).text, x509CertificateData].map((each) => replaced(each, /\s/, ''));
+    anchor.ignoreChanges(path);
+    anchor.ensure(equal(was, now), `rolesAnywhere.certificate is not the trust anchor's, and ${harm}`);
   }
   return anchor.text('arn');
 }

@@ -7,6 +7,7 @@ import { MEMBER_ID, OIDC, SUBJECTS } from '../support/areas/cluster';
 import { clusterIn } from '../support/clusters';
 import { loopbackOnly } from '../support/e2e/daemon';
 import { expectTableToHold } from '../support/edits/trial';
+import { configMap, releaseOf } from '../support/releases';
 import { output } from '../support/run';
 import { type Sandbox, expectOrder, expectRefusal, real, scenario, summary } from '../support/sandbox';
 import { SUBNET_IDS, newStack } from '../support/stack';
@@ -121,6 +122,23 @@ scenario("a control plane's own subnets, mode and tier", {}, async (sandbox) => 
     accessConfig: { authenticationMode: 'API' },
     controlPlaneScalingConfig: { tier: 'standard' },
   });
+});
+
+scenario('logging, a capability and a release go while the cluster is updated', {}, async (sandbox) => {
+  const stackWith = (hasAll: boolean) => {
+    const stack = newStack();
+    const cluster = clusterIn(stack, { zonalShift: hasAll });
+    new eks.FargateProfile(stack, 'Jobs', { cluster, selectors: [{ namespace: 'jobs' }], logging: hasAll });
+    if (hasAll) {
+      new eks.Capability(stack, 'Kro', { cluster, type: 'kro', accessPolicyNames: ['AmazonEKSEditPolicy'] });
+      releaseOf(stack, 'App', cluster, [configMap('app', {})]);
+    }
+    return stack;
+  };
+  await sandbox.apply(stackWith(true));
+  expect(summary(await sandbox.plan(stackWith(false)))).toEqual(
+    expect.arrayContaining(['update aws_eks_cluster', 'delete aws_eks_capability', 'delete helm_release']),
+  );
 });
 
 describe('real plans do what the edit table says of', () => {

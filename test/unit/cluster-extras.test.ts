@@ -2,7 +2,7 @@ import { App, TerraformOutput, type TerraformStack } from 'cdktf';
 import * as eks from 'cdktf-eks';
 import { load } from 'js-yaml';
 import { OIDC, identityCenterArn } from '../support/areas/cluster';
-import { ATTRIBUTES, KEY_ARN, clusterIn, roleNamed, textVariable } from '../support/clusters';
+import { ATTRIBUTES, KEY_ARN, clusterIn, nodesIn, roleNamed, textVariable } from '../support/clusters';
 import { SUBNET_IDS, all, dependenciesOf, newStack, one, synth, warningsOf } from '../support/stack';
 
 type Declare = (stack: TerraformStack, cluster: eks.ICluster) => unknown;
@@ -161,4 +161,12 @@ describe('a provider that the AWS CLI cannot follow', () => {
     const json = using((cluster, stack) => cluster.kubeconfigFor({ profile: textVariable(stack, 'me') }))();
     expect(json.output.value.value).toContain('"--profile", var.me]');
   });
+});
+
+it('letting go of a cluster keeps volatile tags off its nodes', () => {
+  const stack = newStack({ defaultTags: [{ tags: { commit: 'abc', team: 'data' } }] });
+  const props = { name: 'prod', version: '1.36', subnetIds: SUBNET_IDS, volatileTagKeys: ['commit'] };
+  nodesIn(stack, eks.Cluster.letGo(stack, 'Cluster', props));
+  const tags = JSON.stringify(one(synth(stack), 'aws_launch_template').tag_specifications);
+  expect([tags.includes('team'), tags.includes('commit')]).toEqual([true, false]);
 });
