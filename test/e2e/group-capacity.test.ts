@@ -47,7 +47,7 @@ async function fencedCluster(sandbox: Sandbox) {
 scenario('nodes reach those of a cluster made elsewhere, or are refused', {}, async (sandbox) => {
   const { clusterGroup, nodeGroup, node, setDnsRule } = await fencedCluster(sandbox);
   const program = (props: object, group?: object, hasPool = false) => {
-    const stack = newStack();
+    const stack = newStack({ maxRetries: 1 });
     const cluster = Cluster.fromName(stack, 'Cluster', {
       name: 'prod',
       version: '1.36',

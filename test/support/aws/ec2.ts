@@ -8,11 +8,24 @@ export async function serveEc2(call: Call, region: Region): Promise<Reply | unde
   if (input.Action === 'DescribeImages') return describeImages(input, region);
   if (input.Action === 'DescribeVpcEndpointServices') return describeEndpointService(input);
   if (['CreateSubnet', 'DescribeSubnets'].includes(input.Action)) return mendSubnets(call, region);
+  if (input.Action === 'DescribeSecurityGroups' && call.body.includes(IPV6_RULE)) return withIpv6Rules(region);
   if (input.Action === 'CreateLaunchTemplate' && input.TagSpecification) return createTaggedTemplate(call, region);
   if (input.Action === 'DescribeLaunchTemplates' && input.LaunchTemplateId?.length === 1) {
     return describeTemplate(call, input.LaunchTemplateId[0], region);
   }
   return undefined;
+}
+
+const IPV6_RULE = 'ip-permission.ipv6-cidr';
+
+/** moto fails on this filter. Here it matches a rule for any IPv6 range, in any VPC, and answers with ids alone. */
+async function withIpv6Rules({ account, region }: Region): Promise<Reply> {
+  const xml = await account.moto.query('ec2', region, 'DescribeSecurityGroups');
+  const securityGroupInfo = xml
+    .split(/(?=<item><groupId>)/)
+    .filter((group) => elements(group, 'ipPermissions')[0]?.includes('<cidrIpv6>'))
+    .map((group) => ({ groupId: elements(group, 'groupId')[0] }));
+  return xmlReply({ DescribeSecurityGroupsResponse: { securityGroupInfo } }, 200, 'item');
 }
 
 /** By the id of the association of its IPv6 range. */
