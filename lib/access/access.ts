@@ -128,7 +128,11 @@ export function associatePolicy(
   policyName: string,
   namespaces?: () => string[] | undefined,
 ): Resource {
-  return associatePolicyWith(scope, context, entry.text('principal_arn'), policyName, namespaces);
+  return associatePolicyWith(scope, context, entry.text('principal_arn'), policyName, { namespaces });
+}
+
+interface AssociationOptions extends Pick<ResourceOptions, 'createBeforeDestroy'> {
+  readonly namespaces?: () => string[] | undefined;
 }
 
 /** Read the ARN from whatever makes the principal's entry, so that the association waits for it. */
@@ -137,7 +141,7 @@ export function associatePolicyWith(
   context: ClusterContext,
   holderArn: string,
   policyName: string,
-  namespaces?: () => string[] | undefined,
+  { namespaces, createBeforeDestroy }: AssociationOptions,
 ): Resource {
   const { aws, facts } = context;
   return aws.resource<typeof EksAccessPolicyAssociation>(
@@ -153,7 +157,7 @@ export function associatePolicyWith(
         : { type: 'cluster' },
     },
     // Helm's first call follows an administrator's grant at once.
-    { provisioners: policyName === CLUSTER_ADMIN_POLICY ? [SETTLE] : undefined },
+    { createBeforeDestroy, provisioners: policyName === CLUSTER_ADMIN_POLICY ? [SETTLE] : undefined },
   );
 }
 

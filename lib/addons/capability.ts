@@ -42,12 +42,16 @@ export class Capability extends Component {
     checkCapability(checks, context, options, props);
     checks.done();
 
-    const { aws, facts, roster } = context;
+    const { aws, facts, roster, adminAccess } = context;
     const { role, isReady } = options.role
       ? { role: options.role, isReady: undefined }
       : this.createRole(checks, context, options);
     claimEntry(checks, context, 'role', role.arn, 'MADE_BY_EKS');
     checks.done();
+    // Releases stand on it as on their access, and it needs no node. It is deleted last, as roles are: otherwise
+    // deleting it with a release, in an apply that updates the cluster, would be a cycle.
+    const isFirst = this._after.length === 0;
+    const createBeforeDestroy = isFirst || undefined;
     const capability = aws.resource<typeof EksCapability>(
       this,
       'Resource',
@@ -62,15 +66,19 @@ export class Capability extends Component {
         configuration: argoCd && [{ argoCd: [argoCdBlock(argoCd)] }],
         tags: options.tags,
       },
-      { checks, dependsOn: [isReady] },
+      { checks, createBeforeDestroy, dependsOn: [isReady] },
     );
     refuseReplacement(capability, options);
     // The role is read from the capability, since EKS makes its access entry with that.
     const grants = [...new Set(accessPolicyNames)].map((name) =>
-      associatePolicyWith(this, context, capability.text('role_arn'), name),
+      associatePolicyWith(this, context, capability.text('role_arn'), name, { createBeforeDestroy }),
     );
     for (const part of [capability, ...grants]) {
-      roster.join(part as Resource, { stage: 'addons', after: this._after });
+      if (isFirst) {
+        adminAccess.add(part as Resource);
+      } else {
+        roster.join(part as Resource, { stage: 'addons', after: this._after });
+      }
     }
     this.arn = capability.text('arn');
     this.role = role;

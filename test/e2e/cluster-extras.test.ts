@@ -53,7 +53,7 @@ scenario(
 
     const created = await sandbox.apply(stackWith({}));
     expect(await sandbox.plan()).toEqual([]);
-    expectOrder(created, /create aws_cloudwatch_log_group/, /create helm_release/, /create aws_eks_capability/);
+    expectOrder(created, /create aws_(cloudwatch_log_group|eks_capability)/, /create helm_release/);
     const { kubeconfig, asGuest, serverUrl, profileArn } = sandbox.state.outputs.all;
     const get = (...what: string[]) => kubectlWith(sandbox, kubeconfig, 'get', ...what, '-o', 'json').then(JSON.parse);
     expect((await get('namespace', 'aws-observability')).metadata.labels['aws-observability']).toBe('enabled');
@@ -139,10 +139,11 @@ scenario('logging, a capability and a release go while the cluster is updated', 
   expect(summary(await sandbox.plan(stackWith(false)))).toEqual(
     expect.arrayContaining(['update aws_eks_cluster', 'delete aws_eks_capability', 'delete helm_release']),
   );
+  expectOrder(await sandbox.applyPlan(), /delete helm_release.App/, /delete aws_eks_capability/);
 });
 
 describe('real plans do what the edit table says of', () => {
-  const { Cluster, FargateProfile, ...onCluster } = SUBJECTS;
+  const { Cluster, FargateProfile, AccessEntry, ...onCluster } = SUBJECTS;
   const below = (stack: TerraformStack) => ({ cluster: clusterIn(stack) });
 
   scenario("the control plane's settings", {}, (sandbox) =>
@@ -153,7 +154,11 @@ describe('real plans do what the edit table says of', () => {
     expectTableToHold(sandbox, { subjects: { FargateProfile }, countsAll: true, below }),
   );
 
-  scenario('entries, hybrid roles, capabilities and sign-in', {}, (sandbox) =>
+  scenario('hybrid roles, capabilities and sign-in', {}, (sandbox) =>
     expectTableToHold(sandbox, { subjects: onCluster, below }),
+  );
+
+  scenario('entries', {}, (sandbox) =>
+    expectTableToHold(sandbox, { subjects: { AccessEntry }, isOneForEachProp: true, below }),
   );
 });

@@ -21,7 +21,11 @@ function create({ clientRequestToken, ...input }: eks.CreateCapabilityRequest, r
         namespace: 'argocd',
         ...argoCd,
         serverUrl: `https://${clusterName}.eks-capabilities.${region.region}.${region.dnsSuffix}`,
-        awsIdc: { idcRegion: region.region, idcManagedApplicationArn: 'application', ...argoCd.awsIdc },
+        awsIdc: {
+          idcRegion: region.region,
+          idcManagedApplicationArn: region.arn('sso', 'application/apl-1'),
+          ...argoCd.awsIdc,
+        },
       },
     },
   };
