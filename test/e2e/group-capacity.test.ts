@@ -162,7 +162,7 @@ scenario(
       [...aws.cluster('prod').nodegroups.values()].find(({ nodegroupName }) =>
         nodegroupName!.toLowerCase().includes(part),
       )!;
-    const offered = elements(await ec2(sandbox, 'DescribeInstanceTypeOfferings', {}), 'instanceType');
+    const offered = elements(await aws.moto.query('ec2', 'eu-west-1', 'DescribeInstanceTypeOfferings'), 'instanceType');
     const picked = managed('picked').instanceTypes!;
     expect(picked).toHaveLength(20);
     expect(picked[0]).toMatch(/^m\d\w*\.large$/);

@@ -1,7 +1,7 @@
 import { TerraformVariable } from 'cdktf';
 import { textVariable } from '../support/clusters';
 import { fleet } from '../support/nodes';
-import { attemptEach } from '../support/terraform';
+import { attemptEach, validate } from '../support/terraform';
 
 it('takes prices, ages and timeouts from variables, and chooses among the types that a region offers', async () => {
   const { stack, group } = fleet();
@@ -37,4 +37,14 @@ it('takes prices, ages and timeouts from variables, and chooses among the types 
   });
   expect(priced.errors).toEqual([expect.stringContaining('spotMaxPrice ("cheap") must be a price')]);
   expect(bare.errors).toEqual([expect.stringContaining('only by types that this region does not offer')]);
+});
+
+it('writes the types of a self-managed group as blocks that the provider takes', async () => {
+  const { stack, group } = fleet();
+  group('selfManaged', {
+    instanceTypes: undefined,
+    instanceRequirements: { minCpus: 2, minMemoryGiB: 4 },
+    drain: false,
+  });
+  expect(await validate(stack)).toEqual([]);
 });

@@ -9,6 +9,10 @@ export async function serveEc2(call: Call, region: Region): Promise<Reply | unde
   if (input.Action === 'DescribeVpcEndpointServices') return describeEndpointService(input);
   if (['CreateSubnet', 'DescribeSubnets'].includes(input.Action)) return mendSubnets(call, region);
   if (input.Action === 'DescribeSecurityGroups' && call.body.includes(IPV6_RULE)) return withIpv6Rules(region);
+  if (input.Action === 'DescribeInstanceTypeOfferings' && !input.LocationType) {
+    // moto lists nothing outside the commercial partition, so every region offers what one of those does.
+    return region.account.moto.send('ec2', 'eu-west-1', input.Action);
+  }
   if (input.Action === 'CreateLaunchTemplate' && input.TagSpecification) return createTaggedTemplate(call, region);
   if (input.Action === 'DescribeLaunchTemplates' && input.LaunchTemplateId?.length === 1) {
     return describeTemplate(call, input.LaunchTemplateId[0], region);
