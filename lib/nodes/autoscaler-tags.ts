@@ -12,10 +12,7 @@ import { instanceFacts } from './instance-facts';
 const NODE_TEMPLATE = 'k8s.io/cluster-autoscaler/node-template';
 const LONGEST_TAG_KEY = 128;
 
-/** The tag that marks a group, and its instances, as a cluster's. The autoscaler's role is limited by it. */
-export function ownershipTagKey(clusterName: string): string {
-  return `kubernetes.io/cluster/${clusterName}`;
-}
+export { ownershipTagKey } from '../iam/permissions/autoscaler';
 
 export function discoveryTags(clusterName: string): Tags {
   return { 'k8s.io/cluster-autoscaler/enabled': 'true', [`k8s.io/cluster-autoscaler/${clusterName}`]: 'owned' };

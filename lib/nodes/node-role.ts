@@ -14,11 +14,13 @@ import { sameInEveryCopy } from '../core/shared';
 import { isToken } from '../core/tokens';
 import { type PolicyStatement, checkInlinePolicy, policyStatement, trustService } from '../iam/policy';
 import { Role, type IRole, managedPolicyArns, roleName } from '../iam/role';
+import { PERMISSION_FIELDS, type PermissionOptions, statementsWithPermissions } from '../iam/role-permissions';
 import { recordTrust } from '../iam/trust';
+import { granteeIn } from '../identity/grantee';
 import { keepSetting, recordSettingsAfter } from './kept-settings';
 
 /** Props of `NodeRole`. */
-export interface NodeRoleProps extends ComponentProps {
+export interface NodeRoleProps extends ComponentProps, PermissionOptions {
   /** The cluster that the nodes join. */
   readonly cluster: ICluster;
 
@@ -79,6 +81,7 @@ export interface NodeRoleProps extends ComponentProps {
 
 const PROPS = struct<NodeRoleProps>({
   ...COMPONENT_FIELDS,
+  ...PERMISSION_FIELDS,
   cluster: clusterProp,
   name: roleName,
   managedPolicyArns,
@@ -145,6 +148,7 @@ export class NodeRole extends Component implements IRole {
     });
     const role = new Role(this, 'Role', context.aws, {
       ...options,
+      statements: statementsWithPermissions(checks, granteeIn(this, context), options),
       trust: [trustService(options.servicePrincipal ?? context.aws.ec2Principal)],
       awsPolicies: [...NODE_POLICIES, ...(options.systemsManager ? [SYSTEMS_MANAGER_POLICY] : [])],
       policyArns: options.managedPolicyArns,

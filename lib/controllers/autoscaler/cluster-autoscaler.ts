@@ -8,13 +8,13 @@ import { equal, lookUp, not, oneOf } from '../../core/logic';
 import { readProps } from '../../core/readers';
 import { known } from '../../core/tokens';
 import { Controller } from '../../helm/controller';
-import type { PolicyStatement } from '../../iam/policy';
+import { autoscalerStatements } from '../../iam/permissions/autoscaler';
 import type { IRole } from '../../iam/role';
+import { granteeIn } from '../../identity/grantee';
 import { isAtLeast, isOlderRelease, minorOf } from '../../kubernetes/version';
-import { ownershipTagKey } from '../../nodes/autoscaler-tags';
 import { type ClusterAutoscalerProps, PROPS } from './props';
 import { whyNodesWouldSeemUnready } from './startup-taints';
-import { CHART, IMAGE_TAGS, OLDEST_CHARTS, READ_ACTIONS, VALUES, WRITE_ACTIONS } from './upstream';
+import { CHART, IMAGE_TAGS, OLDEST_CHARTS, VALUES } from './upstream';
 import { RELEASE_NAME, TOLERATIONS, ourValues, secretsOf, usersValues } from './values';
 
 /** What a cluster has at most one of. */
@@ -48,7 +48,7 @@ export class ClusterAutoscaler extends Component {
       read: (its, values) => usersValues(its, { ...options, values }),
     });
 
-    const identity = controller.bind({ statements: statements(context) });
+    const identity = controller.bind({ statements: autoscalerStatements(granteeIn(this, context)) });
     this.role = identity.role;
     this.release = controller.install(identity, {
       values: () => ourValues(context, tag, controller.values),
@@ -89,17 +89,6 @@ function checkChartVersion(checks: Checks, { chart }: ClusterAutoscalerProps, ve
         `chart.version (${show(stated)}) lacks permissions that the image for version ${show(version)} needs, so it would never scale. Use ${oldest} or later.`,
     );
   }
-}
-
-function statements({ aws, facts }: ClusterContext): PolicyStatement[] {
-  return [
-    { actions: READ_ACTIONS, resources: ['*'] },
-    {
-      actions: WRITE_ACTIONS,
-      resources: [aws.arn('autoscaling', 'autoScalingGroup:*')],
-      conditions: { StringEquals: { [`autoscaling:ResourceTag/${ownershipTagKey(facts.name)}`]: 'owned' } },
-    },
-  ];
 }
 
 function whyItWouldFight({ state }: ClusterContext): string | undefined {

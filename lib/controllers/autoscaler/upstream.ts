@@ -28,21 +28,6 @@ export const OLDEST_CHARTS = [
   { minor: 35, chart: '9.54.0' },
 ];
 
-export const READ_ACTIONS = [
-  'autoscaling:DescribeAutoScalingGroups',
-  'autoscaling:DescribeAutoScalingInstances',
-  'autoscaling:DescribeLaunchConfigurations',
-  'autoscaling:DescribeScalingActivities',
-  'autoscaling:DescribeTags',
-  'ec2:DescribeImages',
-  'ec2:DescribeInstanceTypes',
-  'ec2:DescribeLaunchTemplateVersions',
-  'ec2:GetInstanceTypesFromInstanceRequirements',
-  'eks:DescribeNodegroup',
-];
-
-export const WRITE_ACTIONS = ['autoscaling:SetDesiredCapacity', 'autoscaling:TerminateInstanceInAutoScalingGroup'];
-
 const FROM_CLUSTER = 'It comes from the cluster.';
 const FROM_IDENTITY = 'The autoscaler gets its credentials from its role.';
 

@@ -49,14 +49,14 @@ function where<T>(reader: Reader<T>, holds: (value: T) => boolean, expected: str
   return refined(reader, (value, path, checks) => (holds(value) ? value : checks.refuse(`${path} must ${expected}.`)));
 }
 
-const selectorTags = where(
+export const selectorTags = where(
   mapOf(text(), refined(scalar, text()), 20),
   (map) => Object.keys(map).length > 0,
   'not be empty',
 );
 
 /** Terms that each have one of `selecting`, and in which a field of `alone` has no company. */
-function terms(term: Reader<DataMap>, selecting: string[], alone: string[]): Reader<DataMap[]> {
+export function terms(term: Reader<DataMap>, selecting: string[], alone: string[]): Reader<DataMap[]> {
   const selects = where(term, (read) => selecting.some((key) => key in read), `have one of ${selecting.join(', ')}`);
   const isUnmixed = (read: DataMap): boolean => Object.keys(read).length === 1 || !alone.some((key) => key in read);
   return listOf(where(selects, isUnmixed, `have nothing beside ${alone.join(' or ')}`), { min: 1, max: MOST_TERMS });
