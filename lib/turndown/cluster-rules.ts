@@ -2,6 +2,7 @@
 import type { Construct, IConstruct } from 'constructs';
 import type { Pod } from '../context/compute';
 import type { ClusterState } from '../context/state';
+import { AutoModeNodePool } from '../controllers/auto-mode/node-pool';
 import { AUTOSCALER } from '../controllers/autoscaler/cluster-autoscaler';
 import { KarpenterNodePool } from '../controllers/karpenter/node-pool';
 import { equal } from '../core/logic';
@@ -55,9 +56,16 @@ export function whyPodsWouldMove(state: ClusterState, targets: Target[], leaveRu
   if (growing.length > 0) {
     return `${growing.join(' and ')} would grow to take the pods of the targets, so nothing would be saved. Add ${growing.length > 1 ? 'them' : 'it'} to targets, or to leaveRunning if that is meant.`;
   }
+  const automatic = others.find(({ construct, kind, nodesFor }) =>
+    construct instanceof AutoModeNodePool
+      ? construct._pool.replicas === undefined && takesPods(construct._pool.taints)
+      : kind === 'autoMode' && nodesFor({ namespace: 'default' }) > 0,
+  )?.construct;
+  // The cluster stands for all of Auto Mode.
   return (
-    others.some(({ kind, nodesFor }) => kind === 'autoMode' && nodesFor({ namespace: 'default' }) > 0) &&
-    `Auto Mode of ${state.construct.node.path} would launch nodes for the pods of the targets, and cannot be scheduled. Add the cluster to leaveRunning if that is meant.`
+    automatic !== undefined &&
+    !leaveRunning.includes(state.construct) &&
+    `Auto Mode of ${automatic.node.path} would launch nodes for the pods of the targets, and cannot be scheduled. Add the ${automatic === state.construct ? 'cluster' : 'pool'} to leaveRunning if that is meant.`
   );
 }
 

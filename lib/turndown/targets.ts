@@ -1,5 +1,6 @@
 import { Construct } from 'constructs';
 import type { ClusterState } from '../context/state';
+import { AutoModeNodePool } from '../controllers/auto-mode/node-pool';
 import { KarpenterNodePool } from '../controllers/karpenter/node-pool';
 import type { Checks } from '../core/checks';
 import { isMap } from '../core/data';
@@ -26,9 +27,13 @@ export function clusterOf(capacity: Capacity): ClusterState {
 const KINDS = 'a ManagedNodeGroup, a SelfManagedNodeGroup or a KarpenterNodePool';
 
 const capacity: Reader<Capacity> = (value, path, checks) =>
-  Construct.isConstruct(value) && !isCapacity(value)
-    ? checks.refuse(`${path} (${value.node.path}) has no nodes that a schedule could take down. Give ${KINDS}.`)
-    : objectThat<Capacity>(isCapacity, KINDS)(value, path, checks);
+  value instanceof AutoModeNodePool
+    ? checks.refuse(
+        `${path} (${value.node.path}) is a pool of Auto Mode, which cannot be scheduled. It removes nodes once they are empty, so scale its workloads to zero. Or give ${KINDS}.`,
+      )
+    : Construct.isConstruct(value) && !isCapacity(value)
+      ? checks.refuse(`${path} (${value.node.path}) has no nodes that a schedule could take down. Give ${KINDS}.`)
+      : objectThat<Capacity>(isCapacity, KINDS)(value, path, checks);
 
 const withFloor = struct<Target>({ target: required(capacity), floor: required(literal(integer(0, 100_000))) });
 

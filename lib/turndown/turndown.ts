@@ -2,6 +2,7 @@ import { TerraformOutput, TerraformStack } from 'cdktf';
 import { Construct, type IConstruct } from 'constructs';
 import { contextOf, isCluster } from '../context/cluster-base';
 import type { ClusterContext } from '../context/context';
+import { AutoModeNodePool } from '../controllers/auto-mode/node-pool';
 import { KarpenterNodePool } from '../controllers/karpenter/node-pool';
 import { ALARM_ACTION } from '../core/arn-kinds';
 import { arnOf } from '../core/arns';
@@ -14,6 +15,7 @@ import { knownByTraits } from '../core/renames';
 import { enforceRules } from '../core/resource';
 import { whyImageIsOutOfReach } from '../helm/controller';
 import { roleReference } from '../iam/role';
+import { checkTrust } from '../iam/trust';
 import { NodeGroup } from '../nodes/node-group';
 import { type Entry, calendarOf, downtime, shortestSpells, uptime } from './calendar-props';
 import { catchUp } from './catch-up';
@@ -44,7 +46,10 @@ const PROPS = struct<Options>({
   uptime,
   downtime,
   leaveRunning: listOf(
-    objectThat<IConstruct>((value) => isCapacity(value) || isCluster(value), 'a node group, a pool or the cluster'),
+    objectThat<IConstruct>(
+      (value) => isCapacity(value) || value instanceof AutoModeNodePool || isCluster(value),
+      'a node group, a pool or the cluster',
+    ),
   ),
   alarmActions: stringList(arnOf(ALARM_ACTION), {
     max: MOST_ALARM_ACTIONS,
@@ -75,6 +80,7 @@ export class Turndown extends Component {
     super(scope, id, props);
     const checks = new Checks(this);
     const options = readProps(checks, PROPS, props);
+    checkTrust(checks, 'role', options.role, 'scheduler');
     checks.done();
     const state = clusterOf(options.targets[0].target);
     const context = contextOf(state.construct, this);

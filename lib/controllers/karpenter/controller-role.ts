@@ -9,6 +9,7 @@ import { knownByTraits } from '../../core/renames';
 import { type Dependency, enforceRules } from '../../core/resource';
 import { type PolicyStatement, policyJson, statementJson } from '../../iam/policy';
 import { type IRole, refuseChangesToBroughtRole, roleName, roleReference } from '../../iam/role';
+import { checkTrust } from '../../iam/trust';
 import { Identity } from '../../identity/identity';
 import { IDENTITY_FIELDS, type IdentityOptions } from '../../identity/props';
 import { namespaceName, objectName } from '../../kubernetes/metadata';
@@ -112,6 +113,7 @@ export class KarpenterControllerRole extends Component implements IRole {
     const checks = new Checks(this);
     const options = readProps(checks, PROPS, props);
     refuseChangesToBroughtRole(checks, options, ['roleName']);
+    checkTrust(checks, 'nodeRole', options.nodeRole, 'ec2', { isRequired: true });
     checks.done();
 
     const { namespace = 'kube-system', serviceAccountName = 'karpenter', version = DEFAULT_VERSION } = options;

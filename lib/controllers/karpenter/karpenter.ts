@@ -121,7 +121,7 @@ export class Karpenter extends Component {
     checks.require(
       not(context.facts.hasAutoMode),
       () =>
-        "cluster has autoMode, whose own Karpenter holds the same CRDs, so their install would fail. Use Auto Mode's pools, or turn it off.",
+        'cluster has autoMode, whose own Karpenter holds the same CRDs, so their install would fail. Use an AutoModeNodePool, or turn it off.',
     );
     checks.done();
     return installRelease(scope, 'Release', context, {

@@ -13,7 +13,7 @@ import { type InstalledClass, type PlannedClass, aliasIn, planClass } from './cl
 import { DestroyDeadline } from './destroy-deadline';
 import { refuseBlockedMove } from './edit-rules';
 import { type Installation, contextAfter, grantsIn, installationIn } from './installation';
-import { type PoolRequest, planPool, poolRequest } from './pool';
+import { type PoolRequest, planPool, poolRequest, refuseBesideClass } from './pool';
 import type { ClassHardware } from './pool-class';
 import { servePoolDevices } from './pool-devices';
 import { checkClassServes, poolHardware } from './pool-hardware';
@@ -136,7 +136,5 @@ function checkSharedClass(
   );
   // The hardware also says which instance types the pool launches.
   const { architecture, accelerator, ...machine } = MACHINE_FIELDS;
-  for (const prop of [...Object.keys(machine), 'instanceProfile', 'nodeClassSpec'].filter((each) => each in options)) {
-    checks.refuse(`${prop} would have no effect beside nodeClass (${show(nodeClass.name)}). Set it on that class.`);
-  }
+  refuseBesideClass(checks, options, [...Object.keys(machine), 'instanceProfile', 'nodeClassSpec'], nodeClass);
 }

@@ -161,6 +161,13 @@ export function planPool(
   return { install };
 }
 
+/** Refuses those of some props that a pool has, since its shared class decides on them. */
+export function refuseBesideClass(checks: Checks, options: object, props: string[], { name }: PoolClass): void {
+  for (const prop of props.filter((each) => each in options)) {
+    checks.refuse(`${prop} would have no effect beside nodeClass (${show(name)}). Set it on that class.`);
+  }
+}
+
 function checkPool(checks: Checks, options: Options, requirements: Requirement[], nodeClass: PoolClass): void {
   const { replicas, weight, limits = {}, taints = [], startupTaints = [], capacityReservation } = options;
   checks.require(
