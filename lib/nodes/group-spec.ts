@@ -1,33 +1,30 @@
 import { contextOf } from '../context/cluster-base';
 import { type Pod, fitsNodes } from '../context/compute';
-import type { ClusterContext } from '../context/context';
 import type { Room } from '../context/footprints';
 import type { Tags } from '../core/aws';
 import { type Checks, show } from '../core/checks';
 import { hcl } from '../core/expression';
-import { and, atMost, equal, lengthOf, not, or } from '../core/logic';
+import { and, atMost, equal } from '../core/logic';
 import { derivedPrefix } from '../core/names';
 import { knownByTraits } from '../core/renames';
 import type { Dependency } from '../core/resource';
 import { isToken, known } from '../core/tokens';
-import type { Hardware } from '../os/family';
 import { allocatableOf } from './allocatable';
 import { resourceTagKey, resourceTags } from './autoscaler-tags';
 import type { GroupInternals, GroupSizes, GroupSpec } from './group';
 import type { NodeGroupProps } from './group-props';
 import { passOnTags } from './group-tags';
+import { checkInstances, needsOf, resolveHardware } from './group-types';
 import { variantFor } from './image-lookup';
-import type { InstanceFacts } from './instance-facts';
-import { DISK_NEED, chooseTypes, typesMeeting } from './instance-requirements';
-import { ENCLAVE_NEED, checkInstanceSettings } from './instance-settings';
-import { areAllEbsOnly, areAllNitro, commonHardware, maxPodsWithPrefixes } from './instance-types';
+import { chooseTypes } from './instance-requirements';
+import { maxPodsWithPrefixes } from './instance-types';
 import { ANOTHER_GROUP, keepSetting, recordSettingsAfter } from './kept-settings';
 import { createKeyGrants } from './key-grants';
-import { type NodeSpec, checkSingleZone, resolveNodeSpec } from './node-spec';
+import { resolveNodeSpec } from './node-spec';
 import { checkOfferings } from './offerings';
 import { checkOtherNodes } from './other-nodes';
 import { checkOwnTemplate } from './own-template';
-import { SPOT_NEED, type TypeNeed, checkDiskReservation, requireOfEvery, typeNeeds } from './type-needs';
+import { requireOfEvery } from './type-needs';
 
 export type { GroupInternals, GroupSpec };
 
@@ -172,63 +169,6 @@ export function resourceHints(spec: GroupSpec): Tags {
 /** The first instance type, for a group that is known to have one only. */
 export function singleInstanceType({ instanceTypes }: GroupSpec): string {
   return isToken(instanceTypes) ? hcl`one(${instanceTypes})`.text : instanceTypes[0];
-}
-
-/** The hardware, and the stated types or those that meet the requirements. Throws if there are none. */
-function resolveHardware(
-  checks: Checks,
-  props: NodeGroupProps,
-): { hardware: Hardware; types: string[]; met?: InstanceFacts[] } {
-  const { instanceTypes, instanceRequirements } = props;
-  const hardware = commonHardware(checks, instanceTypes ?? [], props);
-  if (instanceTypes && instanceRequirements) {
-    checks.refuse('instanceTypes and instanceRequirements both choose the types. Keep one.');
-  }
-  if (instanceTypes) {
-    return { hardware, types: instanceTypes };
-  }
-  if (!instanceRequirements) {
-    // One of them may have been stated, and refused.
-    checks.done();
-    checks.refuse('instanceTypes is required. State it, or instanceRequirements.');
-    throw checks.error();
-  }
-  const met = typesMeeting(checks, instanceRequirements, hardware);
-  return { hardware, types: met.map(({ name }) => name), met };
-}
-
-function needsOf(context: ClusterContext, props: NodeGroupProps, node: NodeSpec): TypeNeed[] {
-  return [
-    ...typeNeeds(context, node),
-    ...(props.capacityType === 'spot' ? [SPOT_NEED] : []),
-    ...(props.enclaves ? [ENCLAVE_NEED] : []),
-    ...(props.instanceStoreRaid && props.instanceRequirements ? [DISK_NEED] : []),
-  ];
-}
-
-/** Refuses instance types and ways of buying them that cannot serve the nodes' options. */
-function checkInstances(checks: Checks, props: NodeGroupProps, instanceTypes: string[], node: NodeSpec): void {
-  const { capacityType } = props;
-  const { boot, capacityReservation } = node;
-  checkInstanceSettings(checks, props, instanceTypes);
-  checkDiskReservation(checks, node);
-  checks.require(
-    or(not(boot.isIpv6), areAllNitro(instanceTypes)),
-    () =>
-      'instanceTypes holds a type from before Nitro, which cannot serve an IPv6 cluster. Choose a newer generation.',
-  );
-  checks.require(
-    !boot.instanceStoreRaid || not(areAllEbsOnly(instanceTypes)),
-    () => 'instanceStoreRaid needs disks that none of instanceTypes has. Choose a type with a "d", such as m6id.large.',
-  );
-  checkSingleZone(checks, node);
-  if (capacityReservation) {
-    checks.require(
-      and(capacityType !== 'spot', atMost(lengthOf(instanceTypes), 1)),
-      () =>
-        `capacityReservation (${show(capacityReservation.id)}) is for one on-demand instance type. State only that type, and no spot.`,
-    );
-  }
 }
 
 function resolveSizes(

@@ -65,7 +65,7 @@ export interface InstanceRequirements {
 
 /** What requirements come to at synth. */
 export interface TypeChoice {
-  /** Changes when the types are to be chosen afresh. */
+  /** Changes when the types are to be chosen afresh. It is in users' state, so the order of its fields must stay. */
   readonly question: string;
   /** The types that fit, in order of preference. */
   readonly types: InstanceFacts[];
