@@ -1,5 +1,6 @@
 import type * as eks from '@aws-sdk/client-eks';
 import { randomBytes } from 'node:crypto';
+import { serveAutoMode } from './auto-mode';
 import { capacityOf } from './capacity';
 import { addAdmin, isAdmin } from './eks-access';
 import {
@@ -66,6 +67,7 @@ async function createCluster(input: eks.CreateClusterRequest, region: Region) {
     identityProviders: new Map(),
   };
   region.clusters.set(name!, record);
+  if (input.computeConfig?.enabled) await serveAutoMode(record, region);
   if (input.accessConfig?.bootstrapClusterCreatorAdminPermissions ?? true) {
     addAdmin(record, region.account.callerArn(region.region));
   }
