@@ -1,4 +1,4 @@
-import { Addon, Permissions, WorkloadIdentity } from 'cdktf-eks';
+import { Addon, NodeRole, Permissions, WorkloadIdentity } from 'cdktf-eks';
 import { SUBJECTS } from '../support/areas/permissions';
 import { clusterIn, nodesIn } from '../support/clusters';
 import { expectTableToHold } from '../support/edits/trial';
@@ -13,7 +13,8 @@ const SAVED =
 function stackWith(zone: string, target: string) {
   const stack = newStack({ region: 'cn-north-1' });
   const cluster = clusterIn(stack);
-  nodesIn(stack, cluster);
+  const pushing = [Permissions.ecrPush({ repositories: ['team/*'] })];
+  nodesIn(stack, cluster, { role: new NodeRole(stack, 'Builders', { cluster, permissions: pushing }) });
   const permissions = [Permissions.externalDns({ hostedZoneIds: [zone] })];
   new Addon(stack, 'Dns', { cluster, name: 'external-dns', permissions });
   const identity = (id: string, props: object) =>
@@ -38,6 +39,7 @@ scenario('permissions, a saved policy and a target role apply and change in Chin
   expect([await mayChange('Z1'), await mayChange('Z2')]).toEqual([true, false]);
   expect(await may('Reports', 's3:GetObject', 'arn:aws-cn:s3:::reports/a')).toBe(true);
   expect(await may('Reports', 's3:GetObject', 'arn:aws-cn:s3:::reports/private/a')).toBe(false);
+  expect(await may('Builders', 'ecr:PutImage', 'arn:aws-cn:ecr:cn-north-1:123456789012:repository/team/a')).toBe(true);
 
   await sandbox.apply(stackWith('Z2', 'second'));
   expect(await sandbox.plan()).toEqual([]);

@@ -14,4 +14,5 @@ export const SECTIONS: readonly Section[] = [
       ],
     ],
   },
+  { title: "A NodeRole's permissions", constructs: ['NodeRole'], rows: [['permissions policyJson', 'in place']] },
 ];

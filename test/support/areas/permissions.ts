@@ -26,6 +26,11 @@ export const SUBJECTS: Record<string, Subject> = {
     props: ({ cluster, id }) => ({ cluster, namespace: 'team', serviceAccountName: id.toLowerCase() }),
     samples: POD_ROLE,
   },
+  NodeRole: {
+    declare: (stack, id, props) => new eks.NodeRole(stack, id, props),
+    props: ({ cluster }) => ({ cluster }),
+    samples: GRANTS,
+  },
   Addon: {
     declare: (stack, id, props) => new eks.Addon(stack, id, props),
     props: ({ cluster, id }) => ({ cluster, name: id, serviceAccountName: id.toLowerCase() }),
