@@ -16,7 +16,7 @@ import { isToken } from '../core/tokens';
 import type { Boot, OsFamily } from '../os/family';
 
 const KEY_TEXT = /^(ssh-(rsa|ed25519)|ecdsa-\S+) AAAA|^-----BEGIN /;
-const KEY_FILE = /^[~/].*\/|\.pub$/;
+const KEY_FILE = /^(~|\.{0,2})\/.*\.pub$/;
 
 /** The arguments of a rule, by the kind of source that each takes. */
 const SOURCES = {

@@ -88,7 +88,7 @@ it.each<[object, string | undefined]>([
   [{ registryMirrors: { 'docker.io': 'https://harbor.example.com/hub' } }, 'but no /v2'],
   [{ sshFrom: ['0.0.0.0/0'] }, 'lets in every address'],
   [{ systemsManager: true, role: roleNamed('own') }, 'See that it has the policy AmazonSSMManagedInstanceCore'],
-  [{ proxy, registryMirrors, sshKeyName: 'ops', sshFrom: ['10.0.0.0/8'], systemsManager: true }, undefined],
+  [{ proxy, registryMirrors, sshKeyName: 'ops.pub', sshFrom: ['10.0.0.0/8'], systemsManager: true }, undefined],
   [{ proxy, image: NodeImage.release('v20251007') }, undefined],
 ])('warns as it should of case %#', (props, warning) => {
   expect(warningsOf(withGroup(props))).toEqual(warning ? [expect.stringContaining(warning)] : []);
