@@ -10,6 +10,7 @@ const APPLIED_ELSEWHERE = {
   'life-cycle': ['quick-start', 'autoscaling', 'node-kinds'],
   karpenter: ['karpenter', 'china'],
   production: ['production'],
+  platform: ['platform'],
   examples: ['existing'],
 };
 
