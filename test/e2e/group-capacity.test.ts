@@ -217,6 +217,23 @@ scenario('real plans do what the edit table says of these props', {}, async (san
   await expectTableToHold(sandbox, {
     subjects: { ManagedNodeGroup, SelfManagedNodeGroup },
     isOneForEachProp: true,
-    below: (stack) => ({ cluster: clusterIn(stack, { subnetIds: SUBNET_IDS }) }),
+    below(stack) {
+      const cluster = clusterIn(stack);
+      nodesIn(stack, cluster);
+      return { cluster };
+    },
+  });
+});
+
+scenario('real plans do what the edit table says of a described cluster', {}, async (sandbox) => {
+  await sandbox.aws.eks('CreateCluster', {
+    name: 'prod',
+    version: '1.36',
+    resourcesVpcConfig: { subnetIds: SUBNET_IDS },
+  });
+  await expectTableToHold(sandbox, {
+    subjects: { 'Cluster.fromAttributes': SUBJECTS['Cluster.fromAttributes'] },
+    countsAll: true,
+    above: (stack, cluster) => nodesIn(stack, cluster),
   });
 });

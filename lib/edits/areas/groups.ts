@@ -9,15 +9,13 @@ export const SECTIONS: readonly Section[] = [
   {
     title: 'Managed and self-managed groups',
     constructs: ['ManagedNodeGroup', 'SelfManagedNodeGroup'],
-    rows: [
-      ['timeouts', 'in place'],
-      ['detailedMonitoring cpuCredits cpuOptions enclaves', 'rolls nodes'],
-    ],
+    rows: [['detailedMonitoring cpuCredits cpuOptions enclaves', 'rolls nodes']],
   },
   {
     title: 'ManagedNodeGroup',
     constructs: ['ManagedNodeGroup'],
     rows: [
+      ['timeouts', 'nothing', "They count from the group's next update on."],
       ['forceUpdate nodeRepairSettings', 'in place'],
       ['instanceRequirements', 'new before old', 'If other types are chosen.'],
       ['launchTemplate', 'new before old', 'A new `version` alone rolls the nodes. `hasImage` alone is refused.'],
@@ -27,7 +25,7 @@ export const SECTIONS: readonly Section[] = [
     title: 'SelfManagedNodeGroup',
     constructs: ['SelfManagedNodeGroup'],
     rows: [
-      ['targetGroupArns classicLoadBalancerNames metrics suspendedProcesses', 'in place'],
+      ['timeouts targetGroupArns classicLoadBalancerNames metrics suspendedProcesses', 'in place'],
       ['maxInstanceLifetimeDays', 'in place', 'Auto Scaling replaces the nodes that are older.'],
       ['instanceRequirements launchTemplate spotMaxPrice spotAllocationStrategy spotInstancePools', 'rolls nodes'],
     ],
