@@ -6,8 +6,8 @@ import { placeRule } from '../core/arns';
 import type { Aws } from '../core/aws';
 import { Checks, type Rule, show, validate } from '../core/checks';
 import { existenceOf } from '../core/existence';
-import { type Condition, deferred, resolved } from '../core/expression';
-import { and, not, onlyIf, replaced } from '../core/logic';
+import { type Condition, deferred, resolved, source } from '../core/expression';
+import { and, equal, not, onlyIf, replaced } from '../core/logic';
 import type { Dependency, Resource } from '../core/resource';
 import { SETTLE } from '../core/settle';
 import { policyJson, trustService } from '../iam/policy';
@@ -108,6 +108,7 @@ export class Identity extends Construct implements Dependency, CredentialsDemand
       Associations.in(context, namespace).add(this.association, after);
     }
     this.association.require(() => this.partitionRule());
+    keepTargetRole(this.association as Resource<typeof EksPodIdentityAssociation>);
     if (options.role) {
       this.association.require(() => this.accountRule(checks));
     }
@@ -229,4 +230,14 @@ export class Identity extends Construct implements Dependency, CredentialsDemand
     }
     return undefined;
   }
+}
+
+/** The provider sends nothing for a target that is removed, so pods would go on assuming a role that they no longer may. */
+function keepTargetRole(association: Resource<typeof EksPodIdentityAssociation>): void {
+  const was = source('join("", compact([self.target_role_arn]))').text;
+  association.keepUnlessStated(
+    'target_role_arn',
+    equal(was, ''),
+    `targetRoleArn (none) was "${was}", which the AWS provider cannot take away. Restore it. Or run \`aws eks update-pod-identity-association --cluster-name ${source('self.cluster_name')} --association-id ${source('self.association_id')} --target-role-arn ''\`, apply, and restart the pods.`,
+  );
 }

@@ -3,7 +3,7 @@ import { SUBJECTS } from '../support/areas/permissions';
 import { clusterIn, nodesIn } from '../support/clusters';
 import { expectTableToHold } from '../support/edits/trial';
 import { isAllowed } from '../support/iam';
-import { scenario } from '../support/sandbox';
+import { expectRefusal, scenario } from '../support/sandbox';
 import { newStack } from '../support/stack';
 
 const targetOf = (name: string) => `arn:aws-cn:iam::444455556666:role/${name}`;
@@ -20,7 +20,7 @@ function stackWith(zone: string, target: string) {
   const identity = (id: string, props: object) =>
     new WorkloadIdentity(stack, id, { cluster, namespace: 'team', serviceAccountName: id.toLowerCase(), ...props });
   identity('Reports', { permissions: [Permissions.s3Read({ buckets: ['reports'] })], policyJson: SAVED });
-  identity('Abroad', { targetRoleArn: targetOf(target), sessionTags: false });
+  identity('Abroad', { targetRoleArn: target ? targetOf(target) : undefined, sessionTags: false });
   return stack;
 }
 
@@ -45,6 +45,13 @@ scenario('permissions, a saved policy and a target role apply and change in Chin
   expect(await sandbox.plan()).toEqual([]);
   expect(associationOf('abroad')?.targetRoleArn).toBe(targetOf('second'));
   expect([await mayChange('Z1'), await mayChange('Z2')]).toEqual([false, true]);
+
+  await expectRefusal(
+    sandbox,
+    stackWith('Z2', ''),
+    `targetRoleArn (none) was "${targetOf('second')}"`,
+    '--association-id a-',
+  );
 });
 
 scenario('real plans do what the edit table says of permissions', {}, (sandbox) =>

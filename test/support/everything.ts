@@ -2,6 +2,7 @@
 import type { TerraformStack } from 'cdktf';
 import * as eks from 'cdktf-eks';
 import { AREAS } from './areas';
+import { AUTO_MODE_SAMPLES } from './areas/automode';
 
 interface Given {
   cluster: eks.ICluster;
@@ -177,6 +178,9 @@ export const SAMPLES: Record<string, Sample> = {
   },
 };
 
+/** No cluster has both Karpenter and Auto Mode, so these are not declared with the others. */
+export const ALL_SAMPLES = { ...SAMPLES, ...AUTO_MODE_SAMPLES };
+
 export interface EverythingOptions {
   text?: string;
   /** The samples to declare, in this order, with whatever they need. Default: all. */
@@ -190,7 +194,7 @@ export function declareEverything(stack: TerraformStack, cluster: eks.ICluster, 
   const { text = 'plain', ids = Object.keys(SAMPLES), edit = (_id, props) => props } = options;
   const declared: Record<string, any> = {};
   const get = (id: string): any =>
-    (declared[id] ??= new SAMPLES[id].type(stack, id, edit(id, SAMPLES[id].props({ cluster, text, get }))));
+    (declared[id] ??= new ALL_SAMPLES[id].type(stack, id, edit(id, ALL_SAMPLES[id].props({ cluster, text, get }))));
   ids.forEach(get);
   return declared;
 }

@@ -1,6 +1,6 @@
 import type { TerraformStack } from 'cdktf';
 import * as eks from 'cdktf-eks';
-import { SAMPLES, declareEverything } from './everything';
+import { ALL_SAMPLES, declareEverything } from './everything';
 import { SUBNET_IDS, newStack } from './stack';
 
 export type Build = (stack: TerraformStack, edit: (props: any) => unknown) => unknown;
@@ -63,7 +63,7 @@ export const BUILDS: Record<string, Build> = {
     ]),
   ),
   ...Object.fromEntries(
-    Object.entries(SAMPLES).map(([id, { type }]): [string, Build] => [
+    Object.entries(ALL_SAMPLES).map(([id, { type }]): [string, Build] => [
       `${type.name} ${id}`,
       (stack, edit) =>
         declareEverything(stack, existing(stack), {

@@ -1,7 +1,7 @@
 // Gives every prop of every construct values that only plain JavaScript, or a slip, would.
 import { type TerraformStack, TerraformVariable } from 'cdktf';
 import * as eks from 'cdktf-eks';
-import { SAMPLES } from '../support/everything';
+import { ALL_SAMPLES } from '../support/everything';
 import { BUILDS, type Build, GROUP, existing, propsOf } from '../support/props';
 import { newStack, synth } from '../support/stack';
 
@@ -127,7 +127,7 @@ describe.each(Object.entries(BUILDS))('%s', (_name, build) => {
 
 it('has a sample of every construct', () => {
   const bases: unknown[] = [eks.ClusterBase, eks.NodeGroup, eks.Cluster];
-  const sampled: unknown[] = Object.values(SAMPLES).map(({ type }) => type);
+  const sampled: unknown[] = Object.values(ALL_SAMPLES).map(({ type }) => type);
   const constructs = Object.values<any>(eks).filter((each) => each.prototype instanceof eks.Component);
   expect(constructs.filter((each) => !bases.includes(each) && !sampled.includes(each)).map(({ name }) => name)).toEqual(
     [],

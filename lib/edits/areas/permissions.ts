@@ -7,11 +7,7 @@ export const SECTIONS: readonly Section[] = [
     rows: [
       ['permissions policyJson permissionsBoundary', 'in place'],
       ['sessionTags', 'in place', 'Restart your pods.'],
-      [
-        'targetRoleArn',
-        'in place',
-        "Restart your pods. The AWS provider cannot take one away: run `aws eks update-pod-identity-association` with `--target-role-arn ''` first.",
-      ],
+      ['targetRoleArn', 'in place', 'Restart your pods. Removing it is refused.'],
     ],
   },
   { title: "A NodeRole's permissions", constructs: ['NodeRole'], rows: [['permissions policyJson', 'in place']] },

@@ -13,7 +13,7 @@ const ROLLING: Record<string, string[]> = {
 function machinesIn(values?: string[] | null): unknown[] {
   const objects = (values ?? []).flatMap((document) => (load(document) as any)?.objects ?? []);
   return objects.flatMap(
-    ({ kind, spec }) => ({ NodePool: [spec?.template], EC2NodeClass: [spec] })[kind as string] ?? [],
+    ({ kind, spec }) => ({ NodePool: [spec?.template], EC2NodeClass: [spec], NodeClass: [spec] })[kind as string] ?? [],
   );
 }
 
