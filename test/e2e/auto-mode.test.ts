@@ -102,7 +102,7 @@ scenario('a cluster with no built-in pools runs on pools of its own', {}, async 
   expect(await sandbox.aws.leftovers()).toEqual([]);
 });
 
-scenario('real plans do what the edit table says, on an existing cluster', {}, async (sandbox) => {
+scenario('real plans do what the edit table says, on an existing cluster with no built-in pools', {}, async (sandbox) => {
   const resourcesVpcConfig = { subnetIds: SUBNET_IDS };
   const common = { version: ATTRIBUTES.version, resourcesVpcConfig, accessConfig: { authenticationMode: 'API' } };
   const find = (stack: TerraformStack, name: string) =>
