@@ -77,7 +77,6 @@ scenario('a cluster with no built-in pools runs on pools of its own', {}, async 
       { key: 'karpenter.sh/capacity-type', operator: 'In', values: ['spot'] },
       { key: 'eks.amazonaws.com/instance-category', operator: 'In', values: ['m', 'r'] },
       { key: 'kubernetes.io/arch', operator: 'In', values: ['amd64'] },
-      { key: 'eks.amazonaws.com/instance-generation', operator: 'Gt', values: ['4'] },
     ],
   });
   const parameters = async () => (await kubernetes.get('storageclass', 'auto-gp3')).parameters;
@@ -102,20 +101,24 @@ scenario('a cluster with no built-in pools runs on pools of its own', {}, async 
   expect(await sandbox.aws.leftovers()).toEqual([]);
 });
 
-scenario('real plans do what the edit table says, on an existing cluster with no built-in pools', {}, async (sandbox) => {
-  const resourcesVpcConfig = { subnetIds: SUBNET_IDS };
-  const common = { version: ATTRIBUTES.version, resourcesVpcConfig, accessConfig: { authenticationMode: 'API' } };
-  const find = (stack: TerraformStack, name: string) =>
-    Cluster.fromName(stack, 'Cluster', { name, version: ATTRIBUTES.version });
-  await sandbox.aws.eks('CreateCluster', { ...common, name: 'plain' });
-  const stack = newStack();
-  new AutoModeNodePool(stack, 'Pool', { cluster: find(stack, 'plain') });
-  await expectRefusal(sandbox, stack, 'cluster ("plain") does not run Auto Mode');
+scenario(
+  'real plans do what the edit table says, on an existing cluster with no built-in pools',
+  {},
+  async (sandbox) => {
+    const resourcesVpcConfig = { subnetIds: SUBNET_IDS };
+    const common = { version: ATTRIBUTES.version, resourcesVpcConfig, accessConfig: { authenticationMode: 'API' } };
+    const find = (stack: TerraformStack, name: string) =>
+      Cluster.fromName(stack, 'Cluster', { name, version: ATTRIBUTES.version });
+    await sandbox.aws.eks('CreateCluster', { ...common, name: 'plain' });
+    const stack = newStack();
+    new AutoModeNodePool(stack, 'Pool', { cluster: find(stack, 'plain') });
+    await expectRefusal(sandbox, stack, 'cluster ("plain") does not run Auto Mode');
 
-  await sandbox.aws.eks('CreateCluster', { ...common, name: 'prod', computeConfig: { enabled: true } });
-  await expectTableToHold(sandbox, {
-    subjects: SUBJECTS,
-    isOneForEachProp: true,
-    below: (each) => ({ cluster: find(each, 'prod') }),
-  });
-});
+    await sandbox.aws.eks('CreateCluster', { ...common, name: 'prod', computeConfig: { enabled: true } });
+    await expectTableToHold(sandbox, {
+      subjects: SUBJECTS,
+      isOneForEachProp: true,
+      below: (each) => ({ cluster: find(each, 'prod') }),
+    });
+  },
+);
