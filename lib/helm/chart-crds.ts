@@ -9,6 +9,7 @@ import { asWritten, deferred } from '../core/expression';
 import { Resource } from '../core/resource';
 import type { HelmChart } from './chart';
 import { ownChart } from './own-chart';
+import { logInToRegistry } from './private-charts';
 import { type ReleaseOptions, installRelease } from './release';
 
 /** What users may set on the provider's own object so that it can fetch the chart. */
@@ -50,6 +51,7 @@ export function installChartCrds(parent: Construct, context: ClusterContext, opt
     },
     { provider: context.helmProvider, exists },
   );
+  logInToRegistry(context, template, chart);
   const values = { files: template.attribute('crds') };
   return installRelease(scope, 'Release', context, {
     ...release,

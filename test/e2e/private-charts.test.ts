@@ -6,7 +6,7 @@ import { clusterIn, nodesIn, textVariable } from '../support/clusters';
 import { SERVED } from '../support/e2e/charts';
 import { Registry } from '../support/e2e/registry';
 import { configMap } from '../support/releases';
-import { scenario } from '../support/sandbox';
+import { real, scenario, summary } from '../support/sandbox';
 import { newStack } from '../support/stack';
 
 const REGION = 'cn-north-1';
@@ -15,7 +15,7 @@ const OTHER_ECR = '210987654321.dkr.ecr.cn-northwest-1.amazonaws.com.cn';
 const KARPENTER = '1.14.1';
 const USER = 'hunter2-${user}';
 
-function program(registry: Registry, version: string, hasEcr: boolean) {
+function program(registry: Registry, version: string, ecr: 'none' | 'one' | 'both') {
   const stack = newStack({ region: REGION, endpoints: [{ ecr: registry.origin }] });
   const cluster = clusterIn(stack);
   nodesIn(stack, cluster);
@@ -30,8 +30,8 @@ function program(registry: Registry, version: string, hasEcr: boolean) {
   release('Index', 'https://index.test', login);
   release('Registry', 'oci://registry.test', login);
   release('Either', textVariable(stack, 'either', 'oci://registry.test'), login);
-  if (hasEcr) {
-    release('Elsewhere', textVariable(stack, 'elsewhere', `oci://${OTHER_ECR}`));
+  if (ecr === 'both') release('Elsewhere', textVariable(stack, 'elsewhere', `oci://${OTHER_ECR}`));
+  if (ecr !== 'none') {
     const chart = { repository: `oci://${ECR}/${SERVED}` };
     new LoadBalancerController(stack, 'Balancer', { cluster, chart });
     new Karpenter(stack, 'Karpenter', {
@@ -63,13 +63,17 @@ scenario('private charts are pulled in China, and no plan shows a login', { regi
     await registry.publish('karpenter-crd', KARPENTER);
 
     setPassword('hunter2-first');
-    expect(await sandbox.print(['apply', '-auto-approve'], program(registry, '1.0.0', false))).not.toContain('hunter2');
+    expect(await sandbox.print(['apply', '-auto-approve'], program(registry, '1.0.0', 'none'))).not.toContain(
+      'hunter2',
+    );
     expect(versions()).toMatchObject({ index: '1.0.0', registry: '1.0.0', either: '1.0.0' });
     expect(registry.tokens.size).toBe(0);
 
     // The old password is revoked in the same edit that upgrades the charts.
     setPassword('hunter2-second');
-    expect(await sandbox.print(['apply', '-auto-approve'], program(registry, '2.0.0', true))).not.toContain('hunter2');
+    expect(await sandbox.print(['apply', '-auto-approve'], program(registry, '2.0.0', 'both'))).not.toContain(
+      'hunter2',
+    );
     expect(versions()).toMatchObject({
       index: '2.0.0',
       registry: '2.0.0',
@@ -82,6 +86,10 @@ scenario('private charts are pulled in China, and no plan shows a login', { regi
     registry.tokens.clear();
     expect(await sandbox.print(['plan', '-detailed-exitcode'])).toContain('No changes.');
     expect(new Set(registry.tokens.values())).toEqual(new Set([REGION, 'cn-northwest-1']));
+
+    // The last release of a login leaves, and others change provider.
+    expect(summary(real(await sandbox.plan(program(registry, '2.0.0', 'one'))))).toEqual(['delete helm_release']);
+    await sandbox.applyPlan();
 
     registry.tokens.clear();
     expect(await sandbox.print(['destroy', '-auto-approve'])).not.toContain('hunter2');

@@ -21,13 +21,21 @@ it("logs in to the ECR registries of the provider's partition and to no other ho
     (host, index) => new HelmRelease(stack, `App${index}`, { cluster, chart: { name: `${host}/charts/app` } }),
   );
   const json = synth(stack);
-  json.output = { logins: { value: json.provider.helm[0].registries, sensitive: true } };
+  json.output = {
+    logins: { value: json.provider.helm.map(({ registries = [] }: any) => registries), sensitive: true },
+  };
   const states = await renderEach(json, [
     { region: 'eu-west-1' },
     { region: 'cn-north-1' },
     { region: 'us-gov-west-1' },
   ]);
-  expect(states.map((state) => state.outputs.logins.map(({ url }: any) => url).sort())).toEqual(
-    [COMMERCIAL, [CHINA], [GOV]].map((urls) => [...urls, `${OWN}/charts`].sort()),
-  );
+  // The user's login stays on their provider, and is copied to the one that pulls from its host.
+  expect(
+    states.map((state) =>
+      state.outputs.logins
+        .flat()
+        .map(({ url }: any) => url)
+        .sort(),
+    ),
+  ).toEqual([COMMERCIAL, [CHINA], [GOV]].map((urls) => [...urls, `${OWN}/charts`, `${OWN}/charts`].sort()));
 });

@@ -20,12 +20,16 @@ it.each<[object, RegExp]>([
   expect(() => stackWith({ name: 'app', repository: 'https://example.com', ...more })).toThrow(message);
 });
 
-it('refuses two logins to one registry', () => {
+it('gives each login a provider, whatever the order of declaration', () => {
   const chart = { name: 'app', repository: 'oci://example.com/a', ...login };
-  synth(stackWith(chart, { ...chart, repository: 'oci://example.com/b' }));
-  expect(() => synth(stackWith(chart, { ...chart, password: 'other' }))).toThrow(
-    'another username or password than prod/App0',
-  );
+  const charts = [chart, { ...chart, repository: 'oci://example.com/b' }, { ...chart, username: 'other' }];
+  const providersOf = (list: object[]) =>
+    all(synth(stackWith(...list)), 'helm_release')
+      .filter(({ address }) => address.includes('App'))
+      .map(({ provider }) => provider);
+  const [first, same, other] = providersOf(charts);
+  expect([same === first, other === first]).toEqual([true, false]);
+  expect(providersOf(charts.toReversed())).toEqual([other, same, first]);
 });
 
 it('warns of a password in a URL, without showing it', () => {

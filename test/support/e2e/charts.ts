@@ -17,8 +17,11 @@ export function chartPath(name: string): string {
   return path;
 }
 
+/** Other projects' charts that an example installs. They share one stand-in, also beside upstream's charts. */
+const OPERATORS = ['cert-manager', 'external-dns', 'external-secrets'];
+
 export function copyChart(name: string, target: string): void {
-  cpSync(chartPath(name), target, { recursive: true });
+  cpSync(OPERATORS.includes(name) ? join(__dirname, 'charts/operator') : chartPath(name), target, { recursive: true });
   if (name === 'karpenter-crd' && REAL_CRDS && !REAL_CHARTS) {
     cpSync(REAL_CRDS, join(target, 'upstream'), { recursive: true });
   }
