@@ -8,7 +8,7 @@ import { sortedBy } from '../../core/data';
 import { type Expression, deferred, hcl, source } from '../../core/expression';
 import { Memory, PLAN_TIME } from '../../core/memory';
 import { isDeclared, originOf } from '../../core/origin';
-import { shared } from '../../core/shared';
+import { shared, sharedIfAny } from '../../core/shared';
 import { isBuiltIn } from './kinds';
 import { type Manifest, POLICY, titleOf } from './manifest';
 
@@ -45,6 +45,12 @@ export function holdObjects(checks: Checks, context: ClusterContext, manifests: 
     }
   }
   context.shared('Objects', (id) => refuseMoves(context, id, holdings));
+}
+
+/** The construct that declares the object of a title. Call it at synth. */
+export function holderOfObject({ state }: ClusterContext, title: string): IConstruct | undefined {
+  const holder = sharedIfAny<Map<string, Holding>>(state.construct, 'objects')?.get(title)?.construct;
+  return holder && isDeclared(holder) ? holder : undefined;
 }
 
 function entriesOf(cluster: string, holdings: Map<string, Holding>): Entry[] {
