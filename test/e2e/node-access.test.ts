@@ -65,6 +65,9 @@ scenario('fenced nodes on a closed network', {}, async (sandbox) => {
   const printed = await sandbox.print(['plan', '-destroy'], program(['10.0.0.0/8']));
   expect(printed).toContain(template.id);
   expect([printed.includes('hunter2'), printed.includes(template.user_data.slice(-200))]).toEqual([false, false]);
+
+  await sandbox.destroy();
+  expect(await sandbox.aws.leftovers()).toEqual([]);
 });
 
 scenario('real plans do what the edit table says of reaching and fencing nodes', {}, (sandbox) =>
