@@ -1,21 +1,17 @@
-import { Karpenter, KarpenterNodePool, Network, SelfManagedNodeGroup } from 'cdktf-eks';
+import { Karpenter, KarpenterNodePool, Network, type NetworkProps, SelfManagedNodeGroup } from 'cdktf-eks';
 import { SUBJECTS } from '../support/areas/podnet';
 import { elements } from '../support/aws/protocol';
 import { clusterIn, nodesIn } from '../support/clusters';
 import { expectTableToHold } from '../support/edits/trial';
-import { type Sandbox, deletions, expectRefusal, scenario } from '../support/sandbox';
+import { type Sandbox, deletions, expectRefusal, real, scenario, summary } from '../support/sandbox';
 import { SUBNET_IDS, newStack } from '../support/stack';
 
 const ZONE = 'topology.kubernetes.io/zone';
 const region = 'us-west-2';
 
-function build(isOn: boolean, more: object = {}) {
+function build(isOn: boolean) {
   const stack = newStack({ region });
-  const network = new Network(stack, 'Network', {
-    zoneCount: 3,
-    ...(isOn && { zoneCount: 4, podCidr: '100.64.0.0/16' }),
-    ...more,
-  });
+  const network = new Network(stack, 'Network', { zoneCount: 4, podCidr: isOn ? '100.64.0.0/16' : undefined });
   const vpcCni = isOn ? { podSubnetIds: network.podSubnetIds, podSecurityGroups: true } : {};
   const cluster = clusterIn(stack, { subnetIds: network.privateSubnetIds, coreAddons: { vpcCni } });
   const instanceTypes = ['m7g.xlarge'];
@@ -32,7 +28,7 @@ async function subnetOf({ aws }: Sandbox, id: string) {
 }
 
 scenario(
-  'a running cluster takes a fourth zone, pod subnets and security groups for pods',
+  'a running cluster in four zones takes pod subnets and security groups for pods',
   { region },
   async (sandbox) => {
     await sandbox.apply(build(false));
@@ -66,16 +62,26 @@ scenario(
     const { spec } = (await kubernetes.get('deployment', 'karpenter')).spec.template;
     expect(spec.containers[0].env).toContainEqual({ name: expect.stringMatching(/^RESERVED_EN/), value: '2' });
 
-    await expectRefusal(
-      sandbox,
-      build(true, { secondaryCidr: '10.1.0.0/16' }),
-      'would move this subnet from 10.0.240.0/22',
-    );
-    await sandbox.apply(build(true));
     await sandbox.destroy();
     expect(await sandbox.aws.leftovers()).toEqual([]);
   },
 );
+
+scenario('a fourth zone moves no subnet, and its own cannot move afterwards', { region }, async (sandbox) => {
+  const network = (props: NetworkProps) => {
+    const stack = newStack({ region });
+    new Network(stack, 'Network', { dualStack: true, podCidr: '100.64.0.0/16', externalEgress: true, ...props });
+    return stack;
+  };
+  await sandbox.apply(network({ zoneCount: 3 }));
+  const changes = await sandbox.plan(network({ zoneCount: 4 }));
+  expect(summary(real(changes).filter(({ actions }) => actions.join() !== 'create'))).toEqual([
+    'update aws_vpc_endpoint',
+  ]);
+  await sandbox.applyPlan();
+  const moved = network({ zoneCount: 4, secondaryCidr: '10.1.0.0/16' });
+  await expectRefusal(sandbox, moved, 'would move this subnet from 10.0.240.0/22');
+});
 
 describe('real plans do what the edit table says of', () => {
   const of = (name: string) => ({ subjects: { [name]: SUBJECTS[name] }, countsAll: true });

@@ -1,16 +1,21 @@
 import { Cluster, Network } from 'cdktf-eks';
-import type { Subject } from '../edits/subject';
+import type { Given, Subject } from '../edits/subject';
 import type { Sample } from '../everything';
 import { ATTRIBUTES } from '../clusters';
-import { SUBNET_IDS } from '../stack';
 
 /** Samples of new constructs, as in everything.ts. */
 export const EVERYTHING: Record<string, Sample> = {};
 
+const networkOf = ({ once }: Given) =>
+  once('Network', (stack, id) => new Network(stack, id, { podCidr: '100.64.0.0/16', externalEgress: true }));
+
 const DESCRIBED: Subject = {
   declare: (stack, id, props) => Cluster.fromAttributes(stack, id, props),
-  props: () => ({ ...ATTRIBUTES }),
-  samples: { podSubnetIds: { podSubnetIds: SUBNET_IDS }, podSecurityGroups: { podSecurityGroups: true } },
+  props: (given) => ({ ...ATTRIBUTES, subnetIds: networkOf(given).privateSubnetIds }),
+  samples: {
+    podSubnetIds: (given) => ({ podSubnetIds: networkOf(given).podSubnetIds }),
+    podSecurityGroups: { podSecurityGroups: true },
+  },
 };
 
 /** Edits of new props and new constructs, by construct, as in edits/samples.ts. */
@@ -28,9 +33,11 @@ export const SUBJECTS: Record<string, Subject> = {
   },
   Cluster: {
     declare: (stack, id, props) => new Cluster(stack, id, props),
-    props: () => ({ name: 'prod', version: '1.36', subnetIds: SUBNET_IDS }),
+    props: (given) => ({ name: 'prod', version: '1.36', subnetIds: networkOf(given).privateSubnetIds }),
     samples: {
-      'coreAddons.vpcCni.podSubnetIds': { coreAddons: { vpcCni: { podSubnetIds: SUBNET_IDS } } },
+      'coreAddons.vpcCni.podSubnetIds': (given) => ({
+        coreAddons: { vpcCni: { podSubnetIds: networkOf(given).podSubnetIds } },
+      }),
       'coreAddons.vpcCni.podSecurityGroups': { coreAddons: { vpcCni: { podSecurityGroups: true } } },
     },
   },
