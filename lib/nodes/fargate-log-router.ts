@@ -6,6 +6,7 @@ import { estimateBytes } from '../core/encode';
 import { logRetentionDays } from '../core/log-retention';
 import { type Reader, flag, listOf, refined, struct, text } from '../core/readers';
 import { fragmentsOf, isToken } from '../core/tokens';
+import { POLICY } from '../helm/manifests/manifest';
 import { type PolicyStatement, checkInlinePolicy, policyStatement } from '../iam/policy';
 
 /** Options of Fargate's log router, which is Fluent Bit. They hold for the whole cluster. */
@@ -54,6 +55,8 @@ export interface FargateLoggingOptions {
 }
 
 const NAMESPACE = 'aws-observability';
+const CONFIG_MAP = 'aws-logging';
+export const LOG_ROUTER_TITLES = [`Namespace ${NAMESPACE}`, `ConfigMap ${NAMESPACE}/${CONFIG_MAP}`];
 const MOST_CHARACTERS = 5300;
 
 /** Fargate wants one indent throughout a file, so users' sections get that of ours. */
@@ -156,11 +159,16 @@ export function logRouterObjects(aws: Aws, settings: FargateLoggingOptions, logG
     auto_create_group: 'false',
   });
   return [
-    { apiVersion: 'v1', kind: 'Namespace', metadata: { name: NAMESPACE, labels: { [NAMESPACE]: 'enabled' } } },
+    {
+      apiVersion: 'v1',
+      kind: 'Namespace',
+      // Kept, since deleting a namespace takes whatever else is in it, and hangs while any API of the cluster is down.
+      metadata: { name: NAMESPACE, labels: { [NAMESPACE]: 'enabled' }, annotations: { [POLICY]: 'keep' } },
+    },
     {
       apiVersion: 'v1',
       kind: 'ConfigMap',
-      metadata: { name: 'aws-logging', namespace: NAMESPACE },
+      metadata: { name: CONFIG_MAP, namespace: NAMESPACE },
       data: files(settings, cloudWatch),
     },
   ];

@@ -5,10 +5,11 @@ import type { ClusterContext } from '../context/context';
 import { type Checks, validate } from '../core/checks';
 import { deferred, resolved } from '../core/expression';
 import { shared } from '../core/shared';
+import { holderOfObject } from '../helm/manifests/holdings';
 import { installObjects } from '../helm/objects';
 import type { PolicyStatement } from '../iam/policy';
 import type { Role } from '../iam/role';
-import { type FargateLoggingOptions, logRouterObjects } from './fargate-log-router';
+import { type FargateLoggingOptions, LOG_ROUTER_TITLES, logRouterObjects } from './fargate-log-router';
 
 const LOG_ACTIONS = ['logs:CreateLogStream', 'logs:PutLogEvents'];
 
@@ -61,6 +62,14 @@ class LogRouter extends Construct {
       objects: deferred(() => logRouterObjects(home.aws, this.settings, this.logGroupName)),
       dependsOn: [group],
     });
+    for (const title of LOG_ROUTER_TITLES) {
+      validate(this, () => {
+        const holder = holderOfObject(home, title);
+        return (
+          holder && `logging of ${this.askers.toSorted()[0]} makes the ${title}, as does ${holder.node.path}. Keep one.`
+        );
+      });
+    }
   }
 
   private get logGroupName(): string {

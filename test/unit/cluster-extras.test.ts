@@ -37,6 +37,13 @@ it.each<[string, ...Declare[]]>([
   ['logging.logGroupName has no effect beside logging.outputs', logging({ outputs, logGroupName: 'a' })],
   ['must be [FILTER] sections', logging({ filters: outputs })],
   ['Fargate allows no variable', logging({ outputs: `${outputs}region \${REGION}` })],
+  [
+    'makes the Namespace aws-observability, as does prod/Own',
+    logging(true),
+    making(eks.KubernetesObjects, {
+      yaml: '{ apiVersion: v1, kind: Namespace, metadata: { name: aws-observability } }',
+    })({}, 'Own'),
+  ],
   ['Fargate takes 5300', logging({ outputs: outputs.repeat(200) })],
   ['already has the identity provider prod/It', signIn(), signIn({}, 'Other')],
   ['must be an https:// URL with no query', signIn({ issuerUrl: 'http://login.example.com' })],

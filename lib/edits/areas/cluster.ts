@@ -42,7 +42,8 @@ export const SECTIONS: readonly Section[] = [
     title: 'Capability',
     constructs: ['Capability'],
     rows: [
-      ['statements permissions policyJson managedPolicyArns role accessPolicyNames tags argoCd', 'in place'],
+      ['statements permissions policyJson managedPolicyArns accessPolicyNames tags argoCd', 'in place'],
+      ['role', 'in place', 'The new role is granted `accessPolicyNames` before the old one loses them.'],
       ['type name argoCd.namespace argoCd.identityCenterArn argoCd.identityCenterRegion', 'refused'],
     ],
   },
