@@ -1,6 +1,8 @@
 // Compiles and synthesizes every TypeScript sample in the README and docs/.
 import * as eks from 'cdktf-eks';
-import { existsSync, readFileSync, readdirSync } from 'node:fs';
+import { spawnSync } from 'node:child_process';
+import { existsSync, mkdtempDisposableSync, readFileSync, readdirSync, symlinkSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import ts from 'typescript';
 import { stacksOf } from '../support/examples';
@@ -38,7 +40,14 @@ function programOf(sample: string): string {
     app.synth();`;
 }
 
-const SAMPLES = PAGES.flatMap((page) =>
+/** The samples of this page are the files of a user's project, each named by its first line. */
+const PROJECT_PAGE = 'docs/testing-your-stack.md';
+const PROJECT = [...read(PROJECT_PAGE).matchAll(/^```[jt]s\n\/\/ (\S+)\n(.*?)^```/gms)].map(([, name, text]) => ({
+  name,
+  text,
+}));
+
+const SAMPLES = PAGES.filter((page) => page !== PROJECT_PAGE).flatMap((page) =>
   [...read(page).matchAll(/^ *```(?:ts|typescript)\n(.*?)^ *```/gms)].map(([, sample], index) => ({
     name: `${page}, sample ${index + 1}`,
     file: join(ROOT, `${page}.${index + 1}.ts`),
@@ -57,7 +66,11 @@ it('every sample compiles', () => {
     paths: { 'cdktf-eks': [join(ROOT, 'lib/index.ts')] },
   };
   const programs = new Map(SAMPLES.map(({ file, program }) => [file, program]));
+  for (const { name, text } of PROJECT) {
+    if (name.endsWith('.ts')) programs.set(join(ROOT, 'docs', name), text);
+  }
   const host = ts.createCompilerHost(options);
+  host.fileExists = (file) => programs.has(file) || ts.sys.fileExists(file);
   host.readFile = (file) => programs.get(file) ?? ts.sys.readFile(file);
   const compiled = ts.createProgram([...programs.keys()], options, host);
   const errors = [...programs.keys()].flatMap((file) =>
@@ -70,6 +83,24 @@ it('every sample compiles', () => {
 it.each(SAMPLES)('$name synthesizes', ({ program }) => {
   const types = stacksOf(program, ROOT).flatMap((stack) => Object.keys(synth(stack).resource ?? {}));
   expect(types).not.toEqual([]);
+});
+
+it("the tests of a user's stack pass in a project of their own, with no Terraform", () => {
+  const { path: folder, remove } = mkdtempDisposableSync(join(tmpdir(), 'cdktf-eks-'));
+  try {
+    PROJECT.forEach(({ name, text }) => writeFileSync(join(folder, name), text));
+    symlinkSync(join(ROOT, 'node_modules'), join(folder, 'node_modules'));
+    const library = JSON.stringify({ '^cdktf-eks$': join(ROOT, 'lib/index.ts') });
+    const { status, stderr } = spawnSync(
+      process.execPath,
+      [require.resolve('jest/bin/jest'), `--moduleNameMapper=${library}`],
+      { cwd: folder, encoding: 'utf8', env: { PATH: '', TMPDIR: folder } },
+    );
+    expect(stderr).toMatch(/Tests: +4 passed, 4 total/);
+    expect(status).toBe(0);
+  } finally {
+    remove();
+  }
 });
 
 it("the README's quick start is the example that npm start runs, in 20 lines or fewer", () => {
