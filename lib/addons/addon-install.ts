@@ -17,6 +17,7 @@ import type { Role } from '../iam/role';
 import { Identity, POD_IDENTITY_AGENT, type ServiceAccount } from '../identity/identity';
 import { CNI_POLICY, CORE_DNS, VPC_CNI, ipv6CniStatements, knownAddon } from './addon-catalog';
 import { bindingOf } from './addon-permissions';
+import { LATEST } from './addon-version';
 import { clusterCniConfiguration } from './cni-install';
 import { policyLogStatements } from './cni-permissions';
 import { inSchemaTypes } from './configuration-types';
@@ -72,7 +73,7 @@ export function installAddon(
     {
       clusterName: context.facts.nameOnceCreated,
       addonName: name,
-      addonVersion: install.version ?? defaultVersion(scope, context, name),
+      addonVersion: versionOf(scope, context, install),
       // The provider keeps the last configuration when none is sent, so add-ons known to have a schema send an empty one.
       configurationValues: json(deferred(() => nonEmpty(inSchemaTypes(name, all())) ?? (known && {}))),
       serviceAccountRoleArn: identity?.irsaRoleArn,
@@ -172,13 +173,22 @@ function addonIdentity(scope: Construct, context: ClusterContext, install: Addon
   return identity;
 }
 
-function defaultVersion(scope: Construct, { aws, facts }: ClusterContext, addonName: string): string {
-  const config = { addonName, kubernetesVersion: facts.version };
+function versionOf(
+  scope: Construct,
+  { aws, facts }: ClusterContext,
+  { name: addonName, version }: AddonInstall,
+): string {
+  if (version !== undefined && version !== LATEST) {
+    return version;
+  }
+  const config = { addonName, kubernetesVersion: facts.version, mostRecent: version ? true : undefined };
   const lookUp = aws.resource<typeof DataAwsEksAddonVersion>(
     scope,
     'DefaultVersion',
     'data.aws_eks_addon_version',
     config,
   );
-  return held(scope, 'Version', [addonName, facts.version], lookUp.text('version')).text('input');
+  return held(scope, 'Version', [addonName, facts.version, ...(version ? [version] : [])], lookUp.text('version')).text(
+    'input',
+  );
 }

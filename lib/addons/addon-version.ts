@@ -4,10 +4,12 @@ import { text } from '../core/readers';
 import { minorOf } from '../kubernetes/version';
 import { KUBE_PROXY } from './addon-catalog';
 
+export const LATEST = 'latest';
+
 export const addonVersion = text({
-  pattern: /^v\d+\.\d+\.\d+-[A-Za-z][\w-]*\.\d+[\w.-]*$/,
+  pattern: /^(latest|v\d+\.\d+\.\d+-[A-Za-z][\w-]*\.\d+[\w.-]*)$/,
   expected:
-    'a version that `aws eks describe-addon-versions` lists, such as v1.11.4-eksbuild.2, or left out for the default',
+    'a version that `aws eks describe-addon-versions` lists, such as v1.11.4-eksbuild.2, or "latest", or left out for the default',
   maxLength: 64,
   clean: (version) =>
     version
@@ -23,7 +25,7 @@ export function checkAddonVersion(
   version: string | undefined,
   clusterVersion: string,
 ): void {
-  if (name === KUBE_PROXY && version) {
+  if (name === KUBE_PROXY && version && version !== LATEST) {
     checks.require(
       atMost(minorOf(version), minorOf(clusterVersion)),
       () =>

@@ -37,7 +37,7 @@ export interface AddonProps extends ComponentProps, PodRoleOptions {
   readonly name: string;
 
   /**
-   * The add-on's version, such as `v1.11.4-eksbuild.2`.
+   * The add-on's version, such as `v1.11.4-eksbuild.2`. `latest` is the newest, looked up and held as the default is.
    * @default - EKS's default for the Kubernetes version, looked up once and held
    */
   readonly version?: string;

@@ -150,7 +150,11 @@ export function listOf<T>(item: Reader<T>, { min = 0, max = MOST_ITEMS }: ListRu
       return checks.refuse(`${path} (${show(value)}) must be a list. Put its items in square brackets.`);
     }
     if (value.length < min || value.length > max) {
-      return checks.refuse(`${path} has ${value.length} items, and must have from ${min} to ${max}.`);
+      const [noun, remedy] = [value.length === 1 ? 'item' : 'items', value.length < min ? 'Add' : 'Remove'];
+      const gap = Math.max(min - value.length, value.length - max);
+      return checks.refuse(
+        `${path} has ${value.length} ${noun}, and must have from ${min} to ${max}. ${remedy} ${gap}.`,
+      );
     }
     const items = Array.from(value, (each, index) => item(each, `${path}[${index}]`, checks));
     const accepted = items.filter((each) => each !== undefined);

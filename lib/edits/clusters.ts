@@ -17,6 +17,10 @@ export const CLUSTER_SECTIONS: readonly Section[] = [
       ],
       ['cidr provider', 'refused'],
       ['zones', 'refused', 'But for adding a third at the end, which is as `zoneCount`.'],
+      ['podSubnetTags', 'in place'],
+      ['hostnameType', 'in place', 'Nodes that run keep their names.'],
+      ['podCidr secondaryCidr', 'refused', 'But for adding one that moves no subnet, or removing one that is empty.'],
+      ['localZones', 'refused', 'But for adding one at the end, or removing the last.'],
     ],
   },
   {
@@ -29,6 +33,7 @@ export const CLUSTER_SECTIONS: readonly Section[] = [
       ['tags', 'rolls nodes', 'Instances get their tags at launch.'],
       ['name iamPath', 'refused'],
       ['provider', 'refused', 'If its account or region differs. So is a change of those on the provider itself.'],
+      ['volatileTagKeys', 'rolls nodes', 'If they had one of those tags.'],
     ],
   },
   {
@@ -58,6 +63,14 @@ export const CLUSTER_SECTIONS: readonly Section[] = [
         'refused',
         'Until they have been changed with the AWS CLI. So is adding or removing `hybridNodes`.',
       ],
+      ['controlPlaneSubnetIds', 'in place', "Within the control plane's zones. Gaining or losing a zone is refused."],
+      ['controlPlaneTier', 'in place', 'Leaving it out keeps the tier. To stop paying for one, state `standard`.'],
+      ['authenticationMode', 'refused', 'But for a stated `API` after `API_AND_CONFIG_MAP`, which is in place.'],
+      [
+        'coreAddons.vpcCni.podSubnetIds coreAddons.vpcCni.podSecurityGroups',
+        'rolls nodes',
+        'When it is turned on or off, after the CNI is updated. Other subnets are in place, and reach new nodes.',
+      ],
     ],
   },
   {
@@ -67,6 +80,8 @@ export const CLUSTER_SECTIONS: readonly Section[] = [
       ['podIdentityAgent oidcProviderArn cniHasOwnRole', 'in place', 'Of roles.'],
       ['version', 'rolls nodes', 'Upgrade the control plane first.'],
       ['prefixDelegation', 'rolls nodes'],
+      ['nodeSecurityGroupId', 'rolls nodes', 'Unless it is the group that they have.'],
+      ['podSubnetIds podSecurityGroups', 'rolls nodes', 'When it is turned on or off.'],
     ],
   },
   {
@@ -84,6 +99,29 @@ export const CLUSTER_SECTIONS: readonly Section[] = [
     rows: [
       ['principalArn access policyName kubernetesGroups', 'in place'],
       ['namespaces', 'old before new'],
+      ['username', 'in place', 'Leaving it out keeps the name.'],
+      ['nodeType', 'refused', 'To add or remove it, delete the entry in one apply and declare it in the next.'],
+    ],
+  },
+  {
+    title: 'OidcIdentityProvider',
+    constructs: ['OidcIdentityProvider'],
+    rows: [
+      ['tags', 'in place'],
+      [
+        'issuerUrl clientId name usernameClaim usernamePrefix groupsClaim groupsPrefix requiredClaims',
+        'old before new',
+        'Its users cannot sign in meanwhile, which takes many minutes. IAM principals can.',
+      ],
+    ],
+  },
+  {
+    title: 'WorkloadIdentity, Addon and HelmController',
+    constructs: ['WorkloadIdentity', 'Addon', 'HelmController'],
+    rows: [
+      ['permissions policyJson permissionsBoundary', 'in place'],
+      ['sessionTags', 'in place', 'Restart your pods.'],
+      ['targetRoleArn', 'in place', 'Restart your pods. Removing it is refused.'],
     ],
   },
   {
@@ -109,6 +147,15 @@ export const CLUSTER_SECTIONS: readonly Section[] = [
         'Of its StorageClass, when a key is added. Changing or removing it is refused, since volumes still use it.',
       ],
       ['name', 'refused'],
+    ],
+  },
+  {
+    title: 'Capability',
+    constructs: ['Capability'],
+    rows: [
+      ['statements permissions policyJson managedPolicyArns accessPolicyNames tags argoCd', 'in place'],
+      ['role', 'in place', 'The new role is granted `accessPolicyNames` before the old one loses them.'],
+      ['type name argoCd.namespace argoCd.identityCenterArn argoCd.identityCenterRegion', 'refused'],
     ],
   },
 ];

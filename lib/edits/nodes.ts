@@ -5,7 +5,7 @@ const KARPENTER = ['KarpenterNodePool', 'KarpenterNodeClass'];
 
 export const NODE_SECTIONS: readonly Section[] = [
   {
-    title: 'Every group, pool and class',
+    title: "Every group, and Karpenter's pools and classes",
     constructs: [...GROUPS, ...KARPENTER],
     rows: [
       ['diskSizeGiB disk extraVolumes instanceStoreRaid kubelet metadataHopLimit imageRevision', 'rolls nodes'],
@@ -15,6 +15,9 @@ export const NODE_SECTIONS: readonly Section[] = [
         'refused',
         "But for turning it on, and for a managed group's Linux role, whose entry EKS makes.",
       ],
+      ['systemsManager', 'in place', "With a `proxy` on a `Network`'s endpoints, it rolls the nodes."],
+      ['sshKeyName proxy registryMirrors', 'rolls nodes'],
+      ['sshFrom', 'rolls nodes', 'Only for the first source, or without the last. The others change in place.'],
     ],
   },
   {
@@ -27,6 +30,7 @@ export const NODE_SECTIONS: readonly Section[] = [
       ['createKeyGrant', 'in place', "Turn it off only once the key's policy admits Auto Scaling."],
       ['role', 'new before old'],
       ['name', 'refused', 'With a `name`, so is every edit that would make a successor.'],
+      ['detailedMonitoring cpuCredits cpuOptions enclaves', 'rolls nodes'],
     ],
   },
   {
@@ -37,6 +41,11 @@ export const NODE_SECTIONS: readonly Section[] = [
       ['instanceTypes capacityType subnetIds architecture accelerator', 'new before old'],
       ['os', 'new before old', 'Scripts and settings alone roll the nodes.'],
       ['image', 'new before old', 'One stated image for another rolls the nodes.'],
+      ['startupTaints', 'new before old', 'One list for another rolls the nodes.'],
+      ['timeouts', 'nothing', "They count from the group's next update on."],
+      ['forceUpdate nodeRepairSettings', 'in place'],
+      ['instanceRequirements', 'new before old', 'If other types are chosen.'],
+      ['launchTemplate', 'new before old', 'A new `version` alone rolls the nodes. `hasImage` alone is refused.'],
     ],
   },
   {
@@ -48,10 +57,14 @@ export const NODE_SECTIONS: readonly Section[] = [
       ['labels taints instanceTypes capacityType architecture accelerator os image', 'rolls nodes'],
       ['onDemandBaseSize onDemandPercentage drain warmPool', 'rolls nodes'],
       ['instanceProfileArn', 'new before old'],
+      ['startupTaints', 'rolls nodes'],
+      ['timeouts targetGroupArns classicLoadBalancerNames metrics suspendedProcesses', 'in place'],
+      ['maxInstanceLifetimeDays', 'in place', 'Auto Scaling replaces the nodes that are older.'],
+      ['instanceRequirements launchTemplate spotMaxPrice spotAllocationStrategy spotInstancePools', 'rolls nodes'],
     ],
   },
   {
-    title: 'Pools and classes',
+    title: "Karpenter's pools and classes",
     constructs: KARPENTER,
     rows: [
       ['os image architecture accelerator subnetIds', 'rolls nodes'],
@@ -73,11 +86,45 @@ export const NODE_SECTIONS: readonly Section[] = [
   },
   { title: 'KarpenterNodeClass', constructs: ['KarpenterNodeClass'], rows: [['spec', 'rolls nodes']] },
   {
+    title: "Auto Mode's pools and classes",
+    constructs: ['AutoModeNodePool', 'AutoModeNodeClass'],
+    rows: [
+      ['clusterRole', 'in place', 'Its policies are added or removed.'],
+      ['subnetIds securityGroupIds podSubnetIds podSecurityGroupIds diskSizeGiB disk tags', 'rolls nodes'],
+      ['placementGroup capacityReservation proxy snatPolicy networkPolicy networkPolicyEventLogs', 'rolls nodes'],
+      ['name role', 'refused'],
+      ['createAccessEntry', 'refused', 'But for turning it on.'],
+    ],
+  },
+  {
+    title: 'AutoModeNodePool',
+    constructs: ['AutoModeNodePool'],
+    rows: [
+      ['limits weight disruption', 'in place'],
+      ['replicas', 'in place', 'Adding or removing it is refused.'],
+      ['spec', 'in place', 'As the prop for the same field.'],
+      ['instanceTypes capacityTypes requirements architecture accelerator', 'rolls nodes', 'Those that no longer fit.'],
+      ['labels annotations taints startupTaints expireAfter terminationGracePeriod', 'rolls nodes'],
+      ['nodeClass nodeClassSpec', 'rolls nodes'],
+    ],
+  },
+  { title: 'AutoModeNodeClass', constructs: ['AutoModeNodeClass'], rows: [['spec', 'rolls nodes']] },
+  {
     title: 'NodeRole',
     constructs: ['NodeRole'],
     rows: [
       ['managedPolicyArns statements systemsManager cniPolicy servicePrincipal tags', 'in place'],
       ['name windows createAccessEntry', 'refused'],
+      ['permissions policyJson', 'in place'],
+    ],
+  },
+  {
+    title: 'HybridNodeRole',
+    constructs: ['HybridNodeRole'],
+    rows: [
+      ['statements permissions policyJson managedPolicyArns tags', 'in place'],
+      ['name', 'refused'],
+      ['rolesAnywhere', 'refused', 'But for an authority that has first been changed with the AWS CLI.'],
     ],
   },
   {
@@ -86,6 +133,11 @@ export const NODE_SECTIONS: readonly Section[] = [
     rows: [
       ['tags', 'in place'],
       ['selectors subnetIds role', 'new before old'],
+      [
+        'logging',
+        'in place',
+        'For pods that start afterwards. Turning it off, or stating another destination, deletes our log group with its logs.',
+      ],
     ],
   },
   {

@@ -35,8 +35,6 @@ import { retireAtPace } from './retirement';
 import { useNodeRole } from './use-node-role';
 import { warnBeforeReleaseGoes } from './windows-image';
 
-export type { ManagedNodeGroupProps };
-
 const EKS_EFFECTS = { NoSchedule: 'NO_SCHEDULE', PreferNoSchedule: 'PREFER_NO_SCHEDULE', NoExecute: 'NO_EXECUTE' };
 const LONGEST_EKS_KEY = 63;
 

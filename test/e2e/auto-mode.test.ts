@@ -1,6 +1,6 @@
 import { type TerraformStack, TerraformVariable } from 'cdktf';
 import { Addon, AutoModeNodeClass, AutoModeNodePool, Cluster, HelmRelease } from 'cdktf-eks';
-import { SUBJECTS } from '../support/areas/automode';
+import { SUBJECTS } from '../support/features/auto-mode';
 import { ATTRIBUTES, KEY_ARN, clusterIn, roleNamed } from '../support/clusters';
 import { createRoles } from '../support/edits/subject';
 import { expectTableToHold } from '../support/edits/trial';

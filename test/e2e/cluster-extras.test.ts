@@ -3,7 +3,7 @@ import * as eks from 'cdktf-eks';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
-import { MEMBER_ID, OIDC, SUBJECTS } from '../support/areas/cluster';
+import { MEMBER_ID, OIDC, SUBJECTS } from '../support/features/cluster-extras';
 import { clusterIn } from '../support/clusters';
 import { loopbackOnly } from '../support/e2e/daemon';
 import { expectTableToHold } from '../support/edits/trial';

@@ -1,6 +1,6 @@
 import { LaunchTemplate } from '@cdktf/provider-aws/lib/launch-template';
 import { Cluster, Karpenter, KarpenterNodePool, ManagedNodeGroup, SelfManagedNodeGroup } from 'cdktf-eks';
-import { SUBJECTS, TARGET_GROUP } from '../support/areas/groups';
+import { SUBJECTS, TARGET_GROUP } from '../support/features/group-capacity';
 import { elements } from '../support/aws/protocol';
 import { clusterIn, nodesIn, roleNamed } from '../support/clusters';
 import { effectOf } from '../support/edits/effect';

@@ -1,6 +1,6 @@
 import { type App, TerraformVariable } from 'cdktf';
 import { Cluster, KubernetesObjects } from 'cdktf-eks';
-import { SUBJECTS } from '../support/areas/objects';
+import { SUBJECTS } from '../support/features/kubernetes-objects';
 import { clusterIn } from '../support/clusters';
 import { expectTableToHold } from '../support/edits/trial';
 import { definitionOf } from '../support/definitions';

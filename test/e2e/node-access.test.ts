@@ -1,6 +1,6 @@
 import { KeyPair } from '@cdktf/provider-aws/lib/key-pair';
 import { ClusterAutoscaler, Karpenter, KarpenterNodePool, Network, OperatingSystem } from 'cdktf-eks';
-import { KEY_PAIR, SUBJECTS } from '../support/areas/fencing';
+import { KEY_PAIR, SUBJECTS } from '../support/features/node-access';
 import { clusterIn, nodesIn } from '../support/clusters';
 import { expectTableToHold } from '../support/edits/trial';
 import { accessOf } from '../support/node-access';

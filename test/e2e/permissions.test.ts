@@ -1,5 +1,5 @@
 import { Addon, NodeRole, Permissions, WorkloadIdentity } from 'cdktf-eks';
-import { SUBJECTS } from '../support/areas/permissions';
+import { SUBJECTS } from '../support/features/permissions';
 import { clusterIn, nodesIn } from '../support/clusters';
 import { expectTableToHold } from '../support/edits/trial';
 import { isAllowed } from '../support/iam';

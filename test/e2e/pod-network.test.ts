@@ -1,5 +1,5 @@
 import { Karpenter, KarpenterNodePool, Network, type NetworkProps, SelfManagedNodeGroup } from 'cdktf-eks';
-import { SUBJECTS } from '../support/areas/podnet';
+import { SUBJECTS } from '../support/features/pod-network';
 import { elements } from '../support/aws/protocol';
 import { clusterIn, nodesIn } from '../support/clusters';
 import { expectTableToHold } from '../support/edits/trial';

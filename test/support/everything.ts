@@ -1,8 +1,8 @@
 // One richly configured sample of every construct, for the tests that must hold for all of them.
 import type { TerraformStack } from 'cdktf';
 import * as eks from 'cdktf-eks';
-import { AREAS } from './areas';
-import { AUTO_MODE_SAMPLES } from './areas/automode';
+import { FEATURES } from './features';
+import { AUTO_MODE_SAMPLES } from './features/auto-mode';
 
 interface Given {
   cluster: eks.ICluster;
@@ -19,7 +19,7 @@ export interface Sample {
 
 /** By construct id. A test fails if an exported construct has no sample. */
 export const SAMPLES: Record<string, Sample> = {
-  ...Object.assign({}, ...AREAS.map((area) => area.EVERYTHING)),
+  ...Object.assign({}, ...FEATURES.map((feature) => feature.EVERYTHING)),
   NodeRole: {
     type: eks.NodeRole,
     props: ({ cluster, text }) => ({ cluster, tags: { note: text } }),

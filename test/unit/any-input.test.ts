@@ -67,6 +67,7 @@ const IDLE: Record<string, string> = {
   podLabels: 'they matter only beside a Fargate profile',
   podPath: 'under Pod Identity it matters only to the check for nodes',
   devicePlugins: 'it matters only beside accelerated capacity',
+  volatileTagKeys: "they matter only beside the provider's defaultTags",
   fips: 'it chooses an image, and the sample brings its own',
 };
 

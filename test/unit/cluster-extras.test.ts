@@ -1,7 +1,7 @@
 import { App, TerraformOutput, type TerraformStack } from 'cdktf';
 import * as eks from 'cdktf-eks';
 import { load } from 'js-yaml';
-import { OIDC, identityCenterArn } from '../support/areas/cluster';
+import { OIDC, identityCenterArn } from '../support/features/cluster-extras';
 import { ATTRIBUTES, KEY_ARN, clusterIn, nodesIn, roleNamed, textVariable } from '../support/clusters';
 import { SUBNET_IDS, all, dependenciesOf, newStack, one, synth, warningsOf } from '../support/stack';
 

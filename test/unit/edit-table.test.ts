@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { words } from '../../lib/core/data';
 import { SECTIONS, rowsOf } from '../../lib/edits/table';
 import { PAGE, withTable } from '../../scripts/edit-table';
-import { AREAS } from '../support/areas';
+import { FEATURES } from '../support/features';
 import * as samples from '../support/edits/samples';
 import { BUILDS, propsOf } from '../support/props';
 
@@ -12,7 +12,7 @@ const constructs = Object.entries(BUILDS)
   .map(([name, build]) => ({ construct: name.split(' ')[0], props: propsOf(build).map((path) => path.join('.')) }));
 
 const SUBJECTS = [
-  ...AREAS.map((area) => area.SUBJECTS),
+  ...FEATURES.map((feature) => feature.SUBJECTS),
   samples.GROUP_SUBJECTS,
   samples.POOL_SUBJECTS,
   samples.WORKLOAD_SUBJECTS,

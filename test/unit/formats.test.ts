@@ -21,7 +21,15 @@ it.each(programs)('keeps every address, provider alias and physical name of $nam
 
 it('has a recorded program for every construct of format 1', () => {
   const constructs = programs.flatMap(({ stacks }) => stacks.flatMap((stack) => stack.node.findAll()));
-  const later: unknown[] = [eks.HelmController];
+  const later: unknown[] = [
+    eks.HelmController,
+    eks.KubernetesObjects,
+    eks.AutoModeNodePool,
+    eks.AutoModeNodeClass,
+    eks.Capability,
+    eks.HybridNodeRole,
+    eks.OidcIdentityProvider,
+  ];
   const types = Object.values<any>(eks).filter(
     (type) => type.prototype instanceof eks.Component && !later.includes(type),
   );

@@ -371,6 +371,12 @@ const otherRegion: Sample = ({ once }) => ({
 const ANY_CLUSTER: Subject['samples'] = {
   name: { name: 'other' },
   tags,
+  volatileTagKeys: ({ stack }) => {
+    (stack.allProviders().find((each) => each instanceof AwsProvider) as AwsProvider).defaultTags = [
+      { tags: { build: '7' } },
+    ];
+    return { volatileTagKeys: ['build'] };
+  },
   permissionsBoundary: { permissionsBoundary: 'arn:aws:iam::123456789012:policy/boundary' },
   iamPath: { iamPath: '/other/' },
   provider: otherRegion,

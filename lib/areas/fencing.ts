@@ -1,1 +1,0 @@
-export type { ProxyOptions } from '../os/proxy';

@@ -1,1 +1,0 @@
-export { KubernetesObjects, type KubernetesObjectsProps } from '../helm/manifests/kubernetes-objects';

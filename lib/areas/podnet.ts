@@ -1,1 +1,0 @@
-export type { PodNetworkOptions } from '../addons/cni-settings';
