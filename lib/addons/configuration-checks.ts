@@ -9,6 +9,7 @@ import { checkPodSettings, whyBelowDefaults } from '../kubernetes/pod-settings';
 import { MEBIBYTE } from '../kubernetes/quantities';
 import { isOlderRelease } from '../kubernetes/version';
 import { CORE_DNS, KUBE_PROXY, knownAddon } from './addon-catalog';
+import { LATEST } from './addon-version';
 import { type AddonSchema, type Field, type SchemaMap, schemaOf } from './schema';
 
 const TYPE_NAMES: Record<string, string> = {
@@ -158,7 +159,7 @@ class SchemaCheck {
     const { version } = this;
     return (
       version !== undefined &&
-      (isToken(version) || isOlderRelease(numbers(this.schema.newestVersion), numbers(version)))
+      (isToken(version) || version === LATEST || isOlderRelease(numbers(this.schema.newestVersion), numbers(version)))
     );
   }
 }
