@@ -127,7 +127,7 @@ describe('Addon', () => {
   it.each<[object, RegExp]>([
     [{ name: 'metric-server' }, /Did you mean "metrics-server"/],
     [{ name: 'coredns' }, /Configure it in the cluster's coreAddons/],
-    [{ name: 'adot', version: 'latest' }, /version \("latest"\) must be a version/],
+    [{ name: 'adot', version: 'newest' }, /version \("newest"\) must be a version/],
     [{ name: 'adot', managedPolicyArns: [] }, /State serviceAccountName/],
     [{ name: 'adot', kmsKeyArn: KEY_ARN }, /kmsKeyArn applies only to aws-ebs-csi-driver/],
     [{ name: 'aws-mountpoint-s3-csi-driver' }, /State bucketArns/],

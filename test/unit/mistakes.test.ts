@@ -81,8 +81,8 @@ describe.each([ManagedNodeGroup, SelfManagedNodeGroup])('%p refuses', (Group) =>
 
 it('refuses a malformed add-on version', () => {
   const { stack, cluster } = given();
-  expect(() => new Addon(stack, 'Metrics', { cluster, name: 'metrics-server', version: 'latest' })).toThrow(
-    /\[prod\/Metrics\] version \("latest"\).*eksbuild/,
+  expect(() => new Addon(stack, 'Metrics', { cluster, name: 'metrics-server', version: 'newest' })).toThrow(
+    /\[prod\/Metrics\] version \("newest"\).*eksbuild/,
   );
 });
 
