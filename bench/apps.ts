@@ -2,7 +2,9 @@ import { join } from 'node:path';
 import { type Command, SCRATCH } from './measure';
 
 /** How many of each thing an app declares. The defaults are in apps/workload.js. */
-export type Counts = Partial<Record<'stacks' | 'groups' | 'pools' | 'releases' | 'identities' | 'entries', number>>;
+export type Counts = Partial<
+  Record<'stacks' | 'groups' | 'pools' | 'releases' | 'identities' | 'entries' | 'manifests', number>
+>;
 
 export interface App extends Command {
   readonly name: string;

@@ -34,6 +34,13 @@ for (const name of stacks) {
     const statements = [{ actions: ['s3:GetObject'], resources: [`arn:aws:s3:::${id}/*`] }];
     new eks.WorkloadIdentity(stack, id, { cluster, namespace: 'apps', serviceAccountName: id, statements });
   }
+  for (const id of names('manifests', 0)) {
+    const objects = [
+      { apiVersion: 'v1', kind: 'Namespace', metadata: { name: id } },
+      { apiVersion: 'v1', kind: 'ResourceQuota', metadata: { name: 'all' }, spec: { hard: { pods: '50' } } },
+    ];
+    new eks.KubernetesObjects(stack, id, { cluster, namespace: id, objects });
+  }
   for (const id of names('entries', 0)) {
     new eks.AccessEntry(stack, id, { cluster, principalArn: `arn:aws:iam::${account}:role/${id}`, access: 'admin' });
   }

@@ -7,9 +7,17 @@ import { judged, table } from '../report';
 const MOST_GROWTH = 11;
 
 /** Enough of each to stand out from the cost of starting. */
-const ADDED: Counts = { groups: 100, pools: 100, releases: 100, identities: 100, entries: 100, stacks: 10 };
+const ADDED: Counts = {
+  groups: 100,
+  pools: 100,
+  releases: 100,
+  identities: 100,
+  entries: 100,
+  manifests: 100,
+  stacks: 10,
+};
 
-const BASE = { groups: 3, pools: 1, releases: 0, identities: 0, entries: 0, stacks: 1 };
+const BASE = { groups: 3, pools: 1, releases: 0, identities: 0, entries: 0, manifests: 0, stacks: 1 };
 
 function outputBytes(outdir: string): number {
   const stacks = join(outdir, 'stacks');
