@@ -1,10 +1,12 @@
 // What the storage drivers need besides their add-on.
 import type { Construct } from 'constructs';
 import type { ClusterContext } from '../context/context';
+import { validate } from '../core/checks';
 import type { DataMap } from '../core/data';
 import type { Dependency } from '../core/resource';
 import { deferred, hcl } from '../core/expression';
 import { sharedIfAny } from '../core/shared';
+import { holderOfObject } from '../helm/manifests/holdings';
 import { installObjects } from '../helm/objects';
 import type { PolicyStatement } from '../iam/policy';
 
@@ -24,8 +26,8 @@ export function bucketStatements(bucketArns: string[] = []): PolicyStatement[] {
 
 /** What a caller adds to a StorageClass's release. */
 export interface StorageClassExtras {
-  /** The release's objects, or a deferred list of them. */
-  objectsFor?(storageClass: DataMap): unknown;
+  /** All of the class's parameters, or a deferred map of them. When they change, the chart makes the class anew. */
+  parametersFrom?(usual: DataMap): unknown;
   readonly dependsOn?: Dependency[];
 }
 
@@ -65,23 +67,31 @@ export function installAutoModeStorageClass(
 
 function installStorageClass(scope: Construct, context: ClusterContext, options: StorageClassOptions): void {
   const { name, provisioner, kmsKeyArn, isDefault, allowedTopologies } = options;
+  const parameters = { type: 'gp3', encrypted: 'true', kmsKeyId: kmsKeyArn };
   const storageClass = {
     apiVersion: 'storage.k8s.io/v1',
     kind: 'StorageClass',
     metadata: { name, annotations: { 'storageclass.kubernetes.io/is-default-class': isDefault } },
     provisioner,
-    parameters: { type: 'gp3', encrypted: 'true', kmsKeyId: kmsKeyArn },
+    parameters: options.parametersFrom?.(parameters) ?? parameters,
     volumeBindingMode: 'WaitForFirstConsumer',
     allowVolumeExpansion: true,
     allowedTopologies,
   };
-  // Kubernetes refuses a change of parameters, so another key must replace the release. Volumes are not touched.
+  validate(scope, () => {
+    const holder = holderOfObject(context, `StorageClass ${name}`);
+    return (
+      holder &&
+      `defaultStorageClass (true) makes the StorageClass ${name}, as does ${holder.node.path}. Set it to false, or rename that one.`
+    );
+  });
+  // Another key replaces the release, and with it the class. Volumes are not touched.
   const suffix = kmsKeyArn ? `-${hcl`substr(sha256(${kmsKeyArn}), 0, 8)`}` : '';
   installObjects(scope, 'StorageClass', context, {
     name: `${name}-storage-class${suffix}`,
     // Beside its driver, so that deleting both makes no cycle with an update of the cluster.
     stage: 'addons',
-    objects: options.objectsFor?.(storageClass) ?? [storageClass],
+    objects: [storageClass],
     dependsOn: options.dependsOn,
   });
 }

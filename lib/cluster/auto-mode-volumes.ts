@@ -27,10 +27,7 @@ export function volumeTagging(home: ClusterContext): StorageClassExtras | undefi
   const tags = (): unknown => inherited.joined(own, UNUSABLE_KEY);
   return {
     dependsOn: [ClusterGrants.of(home, role).allowTags(scope, () => tags() !== undefined)],
-    objectsFor: (storageClass) => [
-      { ...storageClass, parameters: deferred(() => withTags(storageClass.parameters as DataMap, tags())) },
-      wayClearer(storageClass),
-    ],
+    parametersFrom: (parameters) => deferred(() => withTags(parameters, tags())),
   };
 }
 
@@ -44,22 +41,4 @@ function withTags(parameters: DataMap, tags: unknown = {}): unknown {
     `${key}=${replaced(value, /\{\{/, BRACES)}`,
   ]);
   return { ...parameters, ...Object.fromEntries(specifications) };
-}
-
-/**
- * Kubernetes refuses a change of a class's parameters. Helm deletes the namesake of a hook, and then the hook, so an
- * upgrade finds no class and makes it anew. The release stays, and volumes are not touched.
- */
-function wayClearer({ apiVersion, kind, metadata, provisioner, volumeBindingMode }: DataMap): DataMap {
-  const annotations = {
-    'helm.sh/hook': 'pre-upgrade',
-    'helm.sh/hook-delete-policy': 'before-hook-creation,hook-succeeded,hook-failed',
-  };
-  return {
-    apiVersion,
-    kind,
-    metadata: { name: (metadata as DataMap).name, annotations },
-    provisioner,
-    volumeBindingMode,
-  };
 }

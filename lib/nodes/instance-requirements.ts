@@ -89,22 +89,24 @@ const memory: Reader<number> = literal((value, path, checks) =>
     : checks.refuse(`${path} (${show(value)}) must be a number of GiB from 0 to 65536.`),
 );
 
-const family = refined(
-  literal(
-    text({
-      pattern: /^\*?[a-z0-9-]*(\*[a-z0-9-]*){0,2}$/,
-      expected: 'a family without a size, such as m7i or m*',
-      maxLength: 32,
-      clean: (name) => name.trim().toLowerCase().replace(/\.\*$/, ''),
-    }),
-  ),
-  (pattern, path, checks) =>
-    knownFamilies().some(isAmong([pattern]))
-      ? pattern
-      : checks.refuse(
-          `${path} (${show(pattern)}) matches no family in the table of cdktf-eks. Correct it, or list a newer family's types in instanceTypes.`,
-        ),
+const familyPattern = literal(
+  text({
+    pattern: /^\*?[a-z0-9-]*(\*[a-z0-9-]*){0,2}$/,
+    expected: 'a family without a size, such as m7i or m*',
+    maxLength: 32,
+    clean: (name) => name.trim().toLowerCase().replace(/\.\*$/, ''),
+  }),
 );
+
+function family(ifUnknown: 'refuse' | 'warn', remedy: string): Reader<string> {
+  return refined(familyPattern, (pattern, path, checks) => {
+    if (knownFamilies().some(isAmong([pattern]))) {
+      return pattern;
+    }
+    checks[ifUnknown](`${path} (${show(pattern)}) matches no family in the table of cdktf-eks. ${remedy}`);
+    return ifUnknown === 'warn' ? pattern : undefined;
+  });
+}
 
 export const instanceRequirements = struct<InstanceRequirements>({
   minCpus: required(literal(integer(1, 4096))),
@@ -112,8 +114,13 @@ export const instanceRequirements = struct<InstanceRequirements>({
   maxCpus: literal(integer(1, 4096)),
   maxMemoryGiB: memory,
   minAccelerators: literal(integer(1, 64)),
-  families: listOf(family, { min: 1, max: 200 }),
-  excludedFamilies: listOf(family, { max: 200 }),
+  families: listOf(family('refuse', "Correct it, or list a newer family's types in instanceTypes."), {
+    min: 1,
+    max: 200,
+  }),
+  excludedFamilies: listOf(family('warn', 'Correct it, unless it is a newer one, which is never chosen.'), {
+    max: 200,
+  }),
   minGeneration: literal(integer(1, 99)),
   cpuManufacturer: choice(['intel', 'amd']),
 });

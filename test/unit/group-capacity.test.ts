@@ -40,6 +40,12 @@ describe('instanceRequirements', () => {
     ]);
   });
 
+  it('only warns of an excluded family that the table lacks', () => {
+    const { stack, group } = fleet();
+    group('managed', requiring({ excludedFamilies: ['m19i'] }));
+    expect(warningsOf(stack)).toEqual([expect.stringContaining('excludedFamilies[0] ("m19i") matches no family')]);
+  });
+
   it('gives GPU types their image and their device plugin', () => {
     const { stack, group } = fleet();
     group('managed', { ...requiring({ minAccelerators: 4, families: ['g5'] }), accelerator: 'nvidia' });

@@ -1,5 +1,5 @@
-import { Fn, TerraformStack } from 'cdktf';
-import { HelmController, HelmRelease, KubernetesObjects } from 'cdktf-eks';
+import { Fn, TerraformStack, TerraformVariable } from 'cdktf';
+import { Addon, HelmController, HelmRelease, KubernetesObjects } from 'cdktf-eks';
 import { Construct } from 'constructs';
 import { load } from 'js-yaml';
 import { clusterIn, textVariable, workingCluster } from '../support/clusters';
@@ -31,6 +31,7 @@ describe('YAML as people save it', () => {
     ['empty documents and comments', `# one\n---\n---\n# two\n--- # three\n${MAP}...\n---\n`],
     ['files that were joined', `# one\n---\n\ufeff${MAP}`],
     ['an indented template literal', `\n    ---\n${MAP.replace(/^(?=.)/gm, '    ')}    ---\n  `],
+    ['a template literal that is indented with tabs', `\n${MAP.replace(/^(?=.)/gm, '\t\t')}\t`],
     ['JSON with tabs', JSON.stringify(load(MAP), null, '\t')],
     ['a List in a List', `kind: List\nitems:\n- kind: List\n  items: [${JSON.stringify(load(MAP))}]`],
     ['a list of one kind', 'apiVersion: v1\nkind: ConfigMapList\nitems:\n- metadata: {name: a}'],
@@ -70,6 +71,8 @@ describe('refuses', () => {
     [{ objects: [widget('a'), { ...widget('a'), apiVersion: 'example.com/v2' }] }, 'Widget.example.com default/a'],
     [{ objects: [{ metadata: { name: 'a' } }] }, 'objects[0] is an object with no apiVersion and no kind'],
     [{ yaml: `${MAP}a: "open\n${'b: c\n'.repeat(50_000)}` }, 'is not valid YAML'],
+    [{ yaml: `${MAP}data:\n  a: {{ .Values.a }}` }, 'yaml line 6 is not valid YAML: a key must be text'],
+    [{ objects: [configMap('a', { b: Buffer.from('it’s').toString('latin1') })] }, 'objects[0] holds U+0080'],
     [{ yaml: MAP + MAP }, 'yaml line 5 is not valid YAML: duplicated mapping key'],
     [{ yaml: Buffer.from(`\ufeff${MAP}`, 'utf16le').toString() }, 'Save the file as UTF-8'],
     [{ yaml: 'manifests/team.yaml' }, 'For a file, give its content'],
@@ -109,6 +112,46 @@ it('accepts namesakes in other namespaces, and constructs of one id', () => {
   expect(warningsOf(stack)).toEqual([]);
   const names = all(synth(stack), 'helm_release').map(({ name }) => name);
   expect(new Set(names).size).toBe(names.length);
+});
+
+it("accepts one construct in two stacks, each with a variable's namespace", () => {
+  const { stack, cluster } = workingCluster();
+  const teams = ['red', 'blue'].map((id) => newStack({}, id, stack.node.root as any));
+  const declareIn = (team: TerraformStack, id: string, namespace: string) =>
+    new KubernetesObjects(team, id, { cluster, namespace, yaml: MAP });
+  const namespaces = teams.map((team) => textVariable(team, 'namespace'));
+  teams.forEach((team, index) => declareIn(team, 'Objects', namespaces[index]));
+  expect(() => declareIn(teams[1], 'Again', namespaces[1])).toThrow('as does yaml line 1 of blue/Objects');
+});
+
+it('makes text of a token for a number, where Kubernetes takes only text', () => {
+  const { stack, cluster } = workingCluster();
+  const port = new TerraformVariable(stack, 'port', { type: 'number' });
+  const yaml = `${SECRET}  labels: {a: "${port.stringValue}"}\nstringData: {b: ${port.numberValue}}\nc: ${port.numberValue}`;
+  new KubernetesObjects(stack, 'Objects', { cluster, yaml });
+  expect(one(synth(stack), 'helm_release', 'Objects').values[1]).toMatch(
+    /a = tostring\(var.port\).*b = tostring\(var.port\).*c = var.port/,
+  );
+});
+
+it('warns of a number that Helm would round, but for the bounds in a CRD', () => {
+  const bounded = { ...definitionOf('Widget'), status: { maximum: 2 ** 63 } };
+  const yaml = (id: string) => `apiVersion: example.com/v1\nkind: Widget\nmetadata: {name: a}\nspec: {id: ${id}}`;
+  expect(warningsOf(declare({ objects: [bounded], yaml: yaml('9007199254740991') }))).toEqual([]);
+  expect(warningsOf(declare({ yaml: yaml('1152921504606846977') }))).toEqual([
+    expect.stringContaining('yaml line 1 has a whole number past'),
+  ]);
+});
+
+it.each([
+  ['gp3', 'prod/Ebs'],
+  ['auto-gp3', 'prod/Cluster'],
+])('refuses a StorageClass %s beside that of %s', (name, maker) => {
+  const { stack, cluster } = workingCluster({ autoMode: true });
+  const objects = [{ apiVersion: 'storage.k8s.io/v1', kind: 'StorageClass', metadata: { name } }];
+  new KubernetesObjects(stack, 'Objects', { cluster, objects });
+  new Addon(stack, 'Ebs', { cluster, name: 'aws-ebs-csi-driver' });
+  expect(() => synth(stack)).toThrow(new RegExp(`${maker}.*StorageClass ${name}, as does prod/Objects`));
 });
 
 it('keeps a namespace unless it is told to delete it', () => {

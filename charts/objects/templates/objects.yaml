@@ -3,4 +3,5 @@
 {{- if $.Values.adoptsOnlyKept }}{{ include "refuseStranger" (list $.Release .) }}{{ end }}
 ---
 {{ toJson . | replace "\u0085" "\\u0085" | replace "\u007f" "\\u007f" }}
+{{- if and (eq (toString .apiVersion) "storage.k8s.io/v1") (eq (toString .kind) "StorageClass") }}{{ include "remakeClass" (list $.Release .) }}{{ end }}
 {{- end }}

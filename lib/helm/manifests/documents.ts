@@ -104,7 +104,7 @@ function kubectlSchema(): Schema {
 }
 
 function positionsIn(source: string, events: Event[]): Position[] {
-  const { EVENT_ID, getScalarValue } = libraries.yaml();
+  const { EVENT_ID, YAMLException, getScalarValue } = libraries.yaml();
   let next = 0;
   // Offsets only grow, so each line break is counted once.
   let [line, counted] = [1, 0];
@@ -125,6 +125,11 @@ function positionsIn(source: string, events: Event[]): Position[] {
     const start = event.type === EVENT_ID.DOCUMENT ? line : lineAt(event.start);
     const children = [];
     while (events[next].type !== EVENT_ID.POP) {
+      const child = events[next];
+      // The parser's own refusal has no line. Mostly this is a chart's `{{ }}` with no quotes.
+      if (event.type === EVENT_ID.MAPPING && children.length % 2 === 0 && child.type === EVENT_ID.MAPPING) {
+        YAMLException.throwAt(source, child.start, 'a key must be text');
+      }
       children.push(read());
     }
     next += 1;

@@ -35,13 +35,15 @@ export function holdObjects(checks: Checks, context: ClusterContext, manifests: 
   const holdings = shared(context.state.construct, 'objects', () => new Map<string, Holding>());
   for (const manifest of manifests) {
     const title = titleOf(checks, manifest, namespace);
-    const rival = holdings.get(title);
+    // Two stacks may each have a variable of one name.
+    const key = title.includes('${') ? `${title} of ${context.aws.stack.node.path}` : title;
+    const rival = holdings.get(key);
     if (rival && isDeclared(rival.construct)) {
       const owner = rival.construct === construct ? '' : ` of ${rival.construct.node.path}`;
       checks.refuse(`${manifest.place} declares ${title}, as does ${rival.manifest.place}${owner}. Keep one.`);
     } else {
       const bareTitle = isBuiltIn(manifest) ? undefined : titleOf(checks, manifest);
-      holdings.set(title, { construct, manifest, bareTitle });
+      holdings.set(key, { construct, manifest, bareTitle });
     }
   }
   context.shared('Objects', (id) => refuseMoves(context, id, holdings));

@@ -12,8 +12,9 @@ import {
   words,
 } from '../../core/data';
 import { resolved } from '../../core/expression';
+import { stringOf } from '../../core/logic';
 import { type Reader, dataWithin, fieldsOf, listOf, literal, refined, required, text } from '../../core/readers';
-import { isToken } from '../../core/tokens';
+import { isToken, tokenOf } from '../../core/tokens';
 import { namespaceName } from '../../kubernetes/metadata';
 import { type Position, yamlDocuments } from './documents';
 import { type Kind, isA, isBuiltIn, isClusterWide, isFoundation } from './kinds';
@@ -22,6 +23,9 @@ const MOST_OBJECTS = 1000;
 const MOST_CHARACTERS = 4_000_000;
 /** The schemas in CRDs nest far deeper than any settings. */
 const DEEPEST = 64;
+
+/** The provider reads its own JSON of the values as YAML, which allows none of these. */
+const UNPRINTABLE = /[\u007f-\u0084\u0086-\u009f\ufffe\uffff]/;
 
 export const POLICY = 'helm.sh/resource-policy';
 
@@ -134,12 +138,12 @@ const HEADER = fieldsOf<Header>({
   ),
 });
 
-function readManifest(checks: Checks, place: string, stated: DataMap): Manifest | undefined {
-  const missing = words('apiVersion kind metadata.name').filter((path) => (valueAt(stated, path) ?? '') === '');
+function readManifest(checks: Checks, place: string, input: DataMap): Manifest | undefined {
+  const missing = words('apiVersion kind metadata.name').filter((path) => (valueAt(input, path) ?? '') === '');
   if (missing.length > 0) {
     return checks.refuse(`${place} is an object with no ${missing.join(' and no ')}. State it.`);
   }
-  const header = HEADER(stated, place, checks);
+  const header = HEADER(input, place, checks);
   if (!header) {
     return undefined;
   }
@@ -150,7 +154,9 @@ function readManifest(checks: Checks, place: string, stated: DataMap): Manifest 
       `${place}.kind (${show(kind)}) must be spelt as Kubernetes does, such as ConfigMap or Secret.`,
     );
   }
-  checkStrings(checks, place, type, stated);
+  checkStrings(checks, place, type, input);
+  checkLeaves(checks, place, type, input);
+  const stated = withTokensAsText(type, input);
   const annotations = valueAt(stated, 'metadata.annotations');
   const own = isMap(annotations) ? annotations : {};
   if (own['helm.sh/hook'] !== undefined) {
@@ -176,10 +182,43 @@ function readManifest(checks: Checks, place: string, stated: DataMap): Manifest 
   return { ...type, ...metadata, place, isKept, body };
 }
 
+/** The paths of the maps whose values Kubernetes takes only as strings. */
+function stringMapsOf(type: Kind): string[] {
+  const data = isA(type, 'ConfigMap Secret') ? words('data stringData binaryData') : [];
+  return ['metadata.labels', 'metadata.annotations', ...data];
+}
+
+/** A token keeps its type even in quotes, and may be a number, such as a database's port. */
+function withTokensAsText(type: Kind, body: DataMap): DataMap {
+  const converted = (value: unknown): unknown => (tokenOf(value) ? stringOf(value) : value);
+  return stringMapsOf(type).reduce((result, path) => {
+    const map = valueAt(result, path);
+    return isMap(map) ? withValueAt(result, path, mapDefined(map, converted)) : result;
+  }, body);
+}
+
+/** What would not survive the way through Helm's values. */
+function checkLeaves(checks: Checks, place: string, type: Kind, body: DataMap): void {
+  mapLeaves(body, (leaf) => {
+    const [character] = (typeof leaf === 'string' && UNPRINTABLE.exec(leaf)) || [];
+    if (character) {
+      const code = character.charCodeAt(0).toString(16).toUpperCase().padStart(4, '0');
+      checks.refuse(
+        `${place} holds U+${code}, on which the Helm provider fails. Mend the text's encoding, or give it as base64, as in a ConfigMap's binaryData.`,
+      );
+    }
+    // The bounds in a CRD's schema are floats anyway.
+    if (Number.isInteger(leaf) && !Number.isSafeInteger(leaf) && !isToken(leaf) && !isFoundation(type)) {
+      checks.warnOnce(
+        `${place} has a whole number past ${Number.MAX_SAFE_INTEGER}, whose last digits Helm loses. If it is an id, put it in quotes.`,
+      );
+    }
+  });
+}
+
 /** YAML makes a number of `1.10` and a boolean of `yes`, and by now the text is lost. No value is shown: it may be secret. */
 function checkStrings(checks: Checks, place: string, type: Kind, body: DataMap): void {
-  const data = isA(type, 'ConfigMap Secret') ? words('data stringData binaryData') : [];
-  for (const path of ['metadata.labels', 'metadata.annotations', ...data]) {
+  for (const path of stringMapsOf(type)) {
     const map = valueAt(body, path) ?? {};
     if (!isMap(map) && !isToken(map)) {
       checks.refuse(`${place}.${path} must be a map of strings.`);

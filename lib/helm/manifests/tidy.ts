@@ -8,7 +8,7 @@ const MOST_REPARSED = 30_000_000;
 export function tidied(text: string): string {
   const lines = text.split(/\r\n?|\n/).map((line) => line.replace(/^\ufeff/, ''));
   const indent = lines.reduce((least, line) => {
-    const start = line.search(/[^ ]/);
+    const start = line.search(/[^ \t]/);
     return start < 0 ? least : Math.min(least, start);
   }, Infinity);
   return lines.map((line) => line.slice(indent)).join('\n');
