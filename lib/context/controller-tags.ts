@@ -10,6 +10,13 @@ import type { ClusterContext } from './context';
 /** Charts paste tags unescaped into one argument, `a=b,c=d`, in a YAML template. */
 const BREAKS_THE_ARGUMENT = /[,"\\\r\n]|\{\{|:(\s|$)|\s#/;
 
+/**
+ * The controllers tag with these themselves, and exit if they are given one. Sources: `validateExtraTags` of the EBS
+ * driver, and `trackingTagKeys` of the load balancer controller.
+ */
+const CONTROLLERS_TAG =
+  /^(kubernetes\.io|ebs\.csi\.aws\.com\/|CSIVolume(Snapshot)?Name$|(elbv2|ingress|service|gateway)\.k8s\.aws)/;
+
 const LIMITS = `cannot pass through the controller's arguments, which take no comma, quote, backslash, "{{", ": " or " #"`;
 
 function passing(prop: string, key: string, value: string): Rule {
@@ -24,7 +31,10 @@ export function controllerTags(checks: Checks, { aws }: ClusterContext, prop: st
   if (stated !== undefined && !isMap(stated)) {
     return stated;
   }
-  const entries = Object.entries({ ...aws.tags(), ...(stated as Tags) }).filter(([, value]) => value !== null);
+  const ofCluster = Object.entries(aws.tags()).filter(([key]) => !CONTROLLERS_TAG.test(key));
+  const entries = Object.entries({ ...Object.fromEntries(ofCluster), ...(stated as Tags) }).filter(
+    ([, value]) => value !== null,
+  );
   for (const [key, value] of entries) {
     const { condition, message } = passing(prop, key, value);
     checks.require(condition, () => message);
@@ -47,18 +57,18 @@ export function inheritingTags(
   }
   const statedKeys = Object.keys(stated ?? {});
   const rulesByKey = (): { key: string; value: string; rule: Rule }[] =>
-    Object.entries(inherited.beside(statedKeys)?.byKey ?? {})
+    Object.entries(inherited.beside(statedKeys, CONTROLLERS_TAG)?.byKey ?? {})
       .filter(([key]) => !statedKeys.includes(key))
       .map(([key, value]) => ({ key, value, rule: passing(prop, key, value) }));
   checks.requireAtSynth(() => {
     const rules = rulesByKey().map(({ rule }) => rule);
     rules.filter(({ condition }) => condition === false).forEach(({ message }) => checks.warnOnce(message));
-    const unknown = inherited.beside(statedKeys)?.unknown;
+    const unknown = inherited.beside(statedKeys, CONTROLLERS_TAG)?.unknown;
     return [...rules.filter(({ condition }) => condition !== false), ...(unknown ? [allPassing(prop, unknown)] : [])];
   });
   return (tags) => {
     const entries = rulesByKey().flatMap(({ key, value, rule }) => (rule.condition === false ? [] : [[key, value]]));
-    const unknown = inherited.beside(statedKeys)?.unknown;
+    const unknown = inherited.beside(statedKeys, CONTROLLERS_TAG)?.unknown;
     return entries.length > 0 || unknown
       ? together(tags as Tags | undefined, { byKey: Object.fromEntries(entries), unknown })
       : tags;

@@ -1,15 +1,17 @@
 // The provider's `defaultTags` and a tagging aspect reach only what Terraform makes. These pass them on to the rest.
 import type { IamInstanceProfile } from '@cdktf/provider-aws/lib/iam-instance-profile';
-import { Aspects, type IResolvable } from 'cdktf';
+import { Aspects, type IResolvable, Token } from 'cdktf';
 import type { Construct } from 'constructs';
 import type { Aws, Tags } from './aws';
-import { Checks, show } from './checks';
-import { isMap, mapValues } from './data';
-import { asWritten, hcl, resolved, source } from './expression';
+import { isMap } from './data';
+import { asWritten, hcl, source } from './expression';
+import { behindLocal } from './locals';
+import { stringOf } from './logic';
 import { defaultTagsOf } from './place';
 import { Resource } from './resource';
 import { MOST_TAGS } from './tag-rules';
-import { isToken } from './tokens';
+import { fragmentsOf, isToken } from './tokens';
+import { VOLATILE_KEY, holdsVolatileTag, looksVolatile } from './volatile-tags';
 
 /** The tags that something inherits: by key, and whole maps whose keys only Terraform knows. */
 export interface Inheritance {
@@ -18,9 +20,6 @@ export interface Inheritance {
 }
 
 const NOTHING = /$^/;
-
-/** A commit, a time of day, or a function of Terraform's that answers anew at each run. */
-const CHANGES_WITH_EACH_DEPLOY = /^[0-9a-f]{40}$|^\d{4}-\d\d-\d\d[T ]\d\d:\d\d|\$\{.*(timestamp|uuid)\(\)/;
 
 /** What a resource is tagged with beyond its own tags. */
 export class InheritedTags {
@@ -58,40 +57,34 @@ export class InheritedTags {
    */
   public beside(taken: readonly string[], reserved = NOTHING): Inheritance | undefined {
     const { carried, own } = this;
-    const layers = [defaultTagsOf(this.aws), carried];
-    const volatile = this.aws.settings.volatileTagKeys ?? [];
+    const { stack, settings } = this.aws;
+    const layers = [defaultTagsOf(this.aws), carried].map((layer) => behindLocal(stack, layer));
+    const volatile = settings.volatileTagKeys ?? [];
     const isFree = (key: string): boolean => !volatile.includes(key) && !reserved.test(key);
     const byKey = layers
-      .flatMap((layer) => (isMap(layer) ? Object.entries(layer as Tags) : []))
-      .filter(([key, value]) => typeof value === 'string' && isFree(key))
+      .flatMap((layer) => (isMap(layer) ? Object.entries(layer) : []))
+      .filter(([key, value]) => value !== undefined && value !== null && isFree(key))
       .filter(([key, value]) =>
         Object.hasOwn(own, key) ? value !== own[key] && value === carried?.[key] : !taken.includes(key),
       )
-      .filter(([key, value]) => !this.looksVolatile(key, value));
-    const tokens = layers.filter(isToken);
+      .map(([key, value]) => [key, textOf(value)])
+      .filter(([key, value]) => !looksVolatile(stack, key, value));
+    const tokens = layers.filter((layer) => isToken(layer) && (volatile.length > 0 || !holdsVolatileTag(stack, layer)));
     if (byKey.length + tokens.length === 0) {
       return undefined;
     }
     const key = source('key');
     const skipped = [...taken, ...volatile, ...byKey.map(([each]) => each)];
     const all = hcl`merge(${tokens}...)`;
-    const admitted = hcl`value != null && !contains(${skipped}, ${key}) && !can(regex(${reserved.source}, ${key}))`;
+    const isSteady = hcl`!can(regex(${VOLATILE_KEY.source}, lower(${key})))`;
+    const admitted = hcl`!contains(${skipped}, ${key}) && !can(regex(${reserved.source}, ${key})) && ${isSteady}`;
+    // Keys first, since a volatile value is not known at plan.
+    const wanted = hcl`{for key, value in ${all} : key => value if ${admitted}}`;
     return {
-      byKey: mapValues(Object.fromEntries(byKey), (value) => String(asWritten(value))),
-      unknown: tokens.length > 0 ? hcl`{for key, value in ${all} : key => tostring(value) if ${admitted}}` : undefined,
+      byKey: Object.fromEntries(byKey) as Tags,
+      unknown:
+        tokens.length > 0 ? hcl`{for key, value in ${wanted} : key => tostring(value) if value != null}` : undefined,
     };
-  }
-
-  /** Such a tag would roll every node at every deploy. */
-  private looksVolatile(key: string, value: string): boolean {
-    const { stack } = this.aws;
-    const isVolatile = CHANGES_WITH_EACH_DEPLOY.test(resolved(stack, value));
-    if (isVolatile) {
-      new Checks(stack).warnOnce(
-        `The tag ${show(key)} looks as if it changes with each deploy, which would roll the nodes, so it stays off nodes, volumes and load balancers. Name it in the cluster's volatileTagKeys, or put it in its tags if they should have it.`,
-      );
-    }
-    return isVolatile;
   }
 
   /** The tags with the inherited ones, as a map or a token. Call it at synth. */
@@ -99,6 +92,15 @@ export class InheritedTags {
     const inherited = this.beside(Object.keys(tags ?? {}), reserved);
     return inherited ? together(tags, inherited) : tags;
   }
+}
+
+/** The value as the provider would read it, which also takes a number, an untyped token and a hand-written `${...}`. */
+function textOf(value: unknown): string {
+  return typeof value === 'string'
+    ? fragmentsOf(value)
+        .map((part) => Token.asString(asWritten(part)))
+        .join('')
+    : stringOf(value);
 }
 
 export function together(tags: Tags | undefined, { byKey, unknown }: Inheritance): Tags | IResolvable {

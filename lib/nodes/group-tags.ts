@@ -14,6 +14,9 @@ import type { GroupInternals } from './group';
 /** EKS and Auto Scaling tag a managed group and its instances with up to this many of their own. */
 export const TAGS_THAT_EKS_ADDS = 6;
 
+/** EKS, the autoscaler and its policy tell by these whose a group is. */
+const OWNERSHIP_TAG = /^(kubernetes\.io\/cluster\/|k8s\.io\/cluster-autoscaler\/|eks:)/;
+
 export function passOnTags(group: GroupInternals): void {
   const { construct, context, node } = group.spec;
   const template = group.launchTemplate;
@@ -22,7 +25,7 @@ export function passOnTags(group: GroupInternals): void {
     : InheritedTags.at(construct, context.aws, node.tags);
   let count = 0;
   inherited.whenTagged(() => {
-    if (inherited.beside([])) {
+    if (inherited.beside([], OWNERSHIP_TAG)) {
       const onGroup = group.managed ? tagManaged(group, inherited) : tagSelfManaged(group, inherited);
       const onInstances = template ? tagLaunched(template.element, inherited) : 0;
       count = Math.max(onGroup, onInstances) + (group.managed ? TAGS_THAT_EKS_ADDS : 0);
@@ -39,7 +42,7 @@ function tagLaunched(template: LaunchTemplate, inherited: InheritedTags): number
   }
   const blocks = (stated as LaunchTemplateTagSpecifications[]).map(({ resourceType, tags = {} }) => ({
     resourceType,
-    tags: isMap(tags) ? (inherited.joined(tags) as Tags) : tags,
+    tags: isMap(tags) ? (inherited.joined(tags, OWNERSHIP_TAG) as Tags) : tags,
   }));
   template.putTagSpecifications(blocks);
   return Math.max(0, ...blocks.map(({ tags }) => (isMap(tags) ? Object.keys(tags).length : 0)));
@@ -51,7 +54,7 @@ function tagSelfManaged({ resource }: GroupInternals, inherited: InheritedTags):
     return 0;
   }
   const blocks = new Map((group.tagInput as AutoscalingGroupTag[]).map((block) => [block.key, block]));
-  const { byKey = {}, unknown } = inherited.beside([...blocks.keys()]) ?? {};
+  const { byKey = {}, unknown } = inherited.beside([...blocks.keys()], OWNERSHIP_TAG) ?? {};
   Object.entries(byKey).forEach(([key, value]) => blocks.set(key, { key, value, propagateAtLaunch: true }));
   group.putTag([...blocks.values()]);
   if (unknown) {
@@ -77,7 +80,7 @@ function tagManaged({ spec, managed }: GroupInternals, inherited: InheritedTags)
     );
   const keys = (): string[] =>
     construct.node.children.flatMap((child) => (child as Partial<AutoscalingGroupTagA>).tagInput?.key ?? []);
-  const { byKey = {}, unknown } = inherited.beside(keys()) ?? {};
+  const { byKey = {}, unknown } = inherited.beside(keys(), OWNERSHIP_TAG) ?? {};
   for (const [key, value] of Object.entries(byKey)) {
     const existing = tagOf(key);
     if (existing) {

@@ -54,7 +54,16 @@ const mirrorUrl = refined(text(), (typed, path, checks) => {
   return replaced(url, /\/$/, '');
 });
 
-export const registryMirrors = mapOf(registry, mirrorUrl, MOST_MIRRORS);
+/** containerd looks a mirror up by the name in the image, before it turns `docker.io` into one of these. */
+const DOCKER_HUB_HOSTS = ['registry-1.docker.io', 'index.docker.io', 'registry.hub.docker.com', 'hub.docker.com'];
+
+export const registryMirrors = refined(mapOf(registry, mirrorUrl, MOST_MIRRORS), (mirrors, path, checks) => {
+  const host = DOCKER_HUB_HOSTS.find((each) => each in mirrors);
+  if (host && !('docker.io' in mirrors)) {
+    checks.warn(`${path} key ("${host}") does not cover Docker Hub's images, such as nginx. Use "docker.io".`);
+  }
+  return mirrors;
+});
 
 /** Sorted, since a new order in the user data would replace the nodes. */
 function entriesOf(mirrors: StringMap): [registry: string, url: string][] {

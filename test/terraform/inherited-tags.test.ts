@@ -1,10 +1,10 @@
 import { AwsProvider } from '@cdktf/provider-aws/lib/provider';
-import { App, Aspects, Fn, TerraformStack, TerraformVariable, Token } from 'cdktf';
+import { App, Aspects, Fn, TerraformLocal, TerraformStack, TerraformVariable, Token } from 'cdktf';
 import * as eks from 'cdktf-eks';
 import type { IConstruct } from 'constructs';
 import { load } from 'js-yaml';
-import { clusterIn } from '../support/clusters';
-import { synth, warningsOf } from '../support/stack';
+import { clusterIn, nodesIn } from '../support/clusters';
+import { all, newStack, synth, warningsOf } from '../support/stack';
 import { type State, attemptEach, render } from '../support/terraform';
 
 const SIZES = { instanceTypes: ['m6i.large'], minSize: 2, maxSize: 3 };
@@ -66,10 +66,13 @@ describe('instances, volumes, Auto Scaling groups and load balancers', () => {
       layer: 'default',
       stage: new TerraformVariable(its, 'stage', { default: 'live' }).stringValue,
       written: '${upper("by hand")}',
+      untyped: new TerraformVariable(its, 'untyped', { default: 7 }).value,
+      mixed: `\${upper("a")}-${new TerraformVariable(its, 'mixed', { default: 'b' }).stringValue}`,
+      number: 12,
     }));
     tagEverything(stack, { owner: 'platform', team: 'aspect', layer: 'aspect' });
     const wanted = { centre: '4711', stage: 'live', written: 'BY HAND', owner: 'platform', layer: 'aspect' };
-    expectEverywhere(await render(stack), { ...wanted, team: 'own' });
+    expectEverywhere(await render(stack), { ...wanted, team: 'own', untyped: '7', mixed: 'A-b', number: '12' });
   });
 
   it('follow an aspect that overrides a tag', async () => {
@@ -81,23 +84,22 @@ describe('instances, volumes, Auto Scaling groups and load balancers', () => {
   it('get a whole map that is a variable, but for volatile keys and those that Karpenter sets', async () => {
     const variable = (its: TerraformStack) =>
       Token.asStringMap(new TerraformVariable(its, 'tags', { type: 'map(string)' }).value);
-    const tags = { centre: '4711', team: 'default', commit: 'abc', 'karpenter.sh/nodepool': 'x' };
-    const [sound, odd] = await attemptEach(program(variable, { volatileTagKeys: ['commit'] }), [
+    const tags = { centre: '4711', team: 'default', release: 'abc', GitSha: 'abc', 'karpenter.sh/nodepool': 'x' };
+    const [sound, odd] = await attemptEach(program(variable, { volatileTagKeys: ['release'] }), [
       { variables: { tags } },
       { variables: { tags: { note: 'a: b' } } },
     ]);
     expect(sound.errors).toEqual([]);
     expectEverywhere(sound.state!, { centre: '4711', team: 'own' });
-    expect(JSON.stringify(tagsOfEach(sound.state!))).not.toContain('commit');
+    expect(JSON.stringify(tagsOfEach(sound.state!))).not.toMatch(/release|GitSha/);
     expect(tagsOfEach(sound.state!)["Karpenter's nodes"]).toEqual({ centre: '4711', team: 'own' });
     expect(odd.errors).toContainEqual(expect.stringMatching(/prod\/Ebs.*\["note"\] cannot pass.*extraVolumeTags/s));
   });
 });
 
 it('a volatile key changes nothing but the provider', () => {
-  const withCommit = (commit: string) => synth(program(() => ({ commit }), { volatileTagKeys: ['commit'] })).resource;
-  expect(withCommit('abc')).toEqual(withCommit('def'));
-  expect(withCommit('abc')).toEqual(synth(program()).resource);
+  const stack = program(() => ({ release: 'abc' }), { volatileTagKeys: ['release'] });
+  expect(synth(stack).resource).toEqual(synth(program()).resource);
 });
 
 it.each(['0123456789abcdef0123456789abcdef01234567', '2027-01-07T14:00:00.000Z', Fn.timestamp()])(
@@ -108,6 +110,56 @@ it.each(['0123456789abcdef0123456789abcdef01234567', '2027-01-07T14:00:00.000Z',
     expect(warningsOf(stack).filter((each) => each.includes('volatileTagKeys'))).toHaveLength(1);
   },
 );
+
+it.each<[string, (stack: TerraformStack) => unknown]>([
+  ['a short commit', () => ({ 'git-commit': '0123abc' })],
+  ['a variable for the build', (its) => ({ BuildNumber: new TerraformVariable(its, 'build', {}).stringValue })],
+  ['a local', (its) => ({ at: new TerraformLocal(its, 'now', Fn.timestamp()).asString })],
+  ['a local map', (its) => new TerraformLocal(its, 'tags', { at: Fn.timestamp() }).expression],
+  ['a merged map', (its) => Fn.merge([new TerraformVariable(its, 'tags', {}).value, { at: Fn.timestamp() }])],
+])('%s stays off the nodes too', (_, defaultTags) => {
+  const stack = program(defaultTags);
+  expect(synth(stack).resource).toEqual(synth(program()).resource);
+  expect(warningsOf(stack).filter((each) => each.includes('volatileTagKeys'))).toHaveLength(1);
+});
+
+it('the steady tags of a local map, and of a merged one whose volatile key is named, are passed on', async () => {
+  const tags = { commitment: 'none', at: Fn.timestamp() };
+  const stacks = [
+    program((its) => new TerraformLocal(its, 'tags', tags).expression),
+    program(() => Fn.merge([tags]), { volatileTagKeys: ['at'] }),
+  ];
+  for (const stack of stacks) {
+    const state = await render(stack);
+    expectEverywhere(state, { commitment: 'none' });
+    expect(Object.values(tagsOfEach(state)).filter((each) => 'at' in each)).toEqual([]);
+  }
+});
+
+it.each(['kubernetes.io/cluster/prod', 'eks:cluster-name'])('the default tag %s is left to EKS', (key) => {
+  const groupsOf = (stack: TerraformStack) =>
+    ['aws_autoscaling_group_tag', 'aws_autoscaling_group', 'aws_launch_template'].map((type) =>
+      all(synth(stack), type),
+    );
+  expect(groupsOf(program(() => ({ [key]: 'shared' })))).toEqual(groupsOf(program()));
+});
+
+it('no controller gets a tag with which it would not start', async () => {
+  const defaults = { 'kubernetes.io/role': 'x', 'elbv2.k8s.aws/cluster': 'x', CSIVolumeName: 'x' };
+  const stack = program(() => defaults, { tags: { team: 'own', 'ebs.csi.aws.com/cluster': 'x' } });
+  const { 'persistent volumes': volumes, 'load balancers': balancers } = tagsOfEach(await render(stack));
+  expect([volumes, balancers]).toEqual([{ team: 'own' }, { team: 'own' }]);
+});
+
+it("a moved group's inherited tags keep their addresses", () => {
+  const tagsIn = (id: string, movedFrom?: string) => {
+    const stack = newStack({ defaultTags: [{ tags: { centre: '4711' } }] });
+    nodesIn(stack, clusterIn(stack), { movedFrom }, id);
+    return all(synth(stack), 'aws_autoscaling_group_tag').map(({ address, tag }) => [address, tag.key]);
+  };
+  expect(tagsIn('Old')).toEqual([[expect.any(String), 'centre']]);
+  expect(tagsIn('New', 'Old')).toEqual(tagsIn('Old'));
+});
 
 it('a second synth gives the same output', () => {
   const stack = program(() => ({ centre: '4711' }));

@@ -344,6 +344,40 @@ it('takes names and ARNs from variables, one by one or as a list', async () => {
   expect((await refusals(stack, { variables: { zones: [] } })).join()).toContain('permissions[1].hostedZoneIds has 0');
 });
 
+it("takes a secret's ARN with or without the six characters that end it", async () => {
+  const { stack, identity } = existing();
+  const whole = arnIn('eu-west-1', SECRET);
+  const partial = whole.replace('-AbC123', '');
+  const given = {
+    Whole: whole,
+    Partial: partial,
+    Wild: `${partial}-??????`,
+    Variable: textVariable(stack, 'a', partial),
+  };
+  for (const [id, secret] of Object.entries(given)) {
+    identity(id, { permissions: [Permissions.secretsStore({ secrets: [secret] })] });
+  }
+  const state = await render(stack);
+  const read: Call = ['secretsmanager:GetSecretValue', SECRET];
+  for (const id of Object.keys(given)) {
+    expect(await allowedOf(state, id, [read, NOT_OTHER_SECRETS[0]])).toEqual([read]);
+  }
+});
+
+it("takes the URL that a queue's or a repository's resource gives", async () => {
+  const { stack, identity } = existing();
+  const urls = ['https://sqs.us-east-1.amazonaws.com/444455556666/jobs.fifo', 'mail'];
+  const queues = new TerraformVariable(stack, 'queues', { type: 'list(string)', default: urls }).listValue;
+  const repositories = [textVariable(stack, 'repository', '444455556666.dkr.ecr.us-east-1.amazonaws.com/team/app')];
+  identity('App', { permissions: [Permissions.keda({ queues }), Permissions.ecrPull({ repositories })] });
+  const calls: Call[] = [
+    ['sqs:GetQueueAttributes', 'sqs:us-east-1:444455556666:jobs.fifo'],
+    ['sqs:GetQueueAttributes', 'sqs:~:mail'],
+    ['ecr:BatchGetImage', 'ecr:us-east-1:444455556666:repository/team/app'],
+  ];
+  expect(await allowedOf(await render(stack), 'App', [...calls, ['ecr:BatchGetImage', REPOSITORY]])).toEqual(calls);
+});
+
 it('denies all but what notActions and notResources name', async () => {
   const { stack, identity } = existing();
   identity('App', {

@@ -86,6 +86,7 @@ it.each<[object, string | undefined]>([
   [{ proxy: { url: 'http://me:hunter2@proxy:3128' } }, '("http://***@proxy:3128") has a password'],
   [{ registryMirrors: { 'docker.io': 'https://123456789012.dkr.ecr.eu-west-1.amazonaws.com/v2/hub' } }, 'is in ECR'],
   [{ registryMirrors: { 'docker.io': 'https://harbor.example.com/hub' } }, 'but no /v2'],
+  [{ registryMirrors: { 'registry-1.docker.io': 'https://a.com' } }, 'Use "docker.io"'],
   [{ sshFrom: ['0.0.0.0/0'] }, 'lets in every address'],
   [{ systemsManager: true, role: roleNamed('own') }, 'See that it has the policy AmazonSSMManagedInstanceCore'],
   [{ proxy, registryMirrors, sshKeyName: 'ops.pub', sshFrom: ['10.0.0.0/8'], systemsManager: true }, undefined],

@@ -56,6 +56,14 @@ describe('permissions', () => {
     expect(output(typed)).toEqual(output(clean));
   });
 
+  it('take an empty list as none', () => {
+    const secrets = ['prod/*'];
+    expect(output(granting(Permissions.externalSecrets({ secrets, parameters: [], kmsKeyArns: [] })))).toEqual(
+      output(granting(Permissions.externalSecrets({ secrets }))),
+    );
+    expect(() => output(granting(Permissions.keda({ queues: [] })))).toThrow('would allow nothing');
+  });
+
   it("count against IAM's limit together with a policy", () => {
     const names = Array.from({ length: 150 }, (_, index) => `a-bucket-of-reports-${index}`);
     const props = granting(Permissions.fluentBit({ buckets: names }));

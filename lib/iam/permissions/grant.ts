@@ -1,4 +1,5 @@
 import type { Aws } from '../../core/aws';
+import { isMap } from '../../core/data';
 import { type Fields, type Reader, refined, struct } from '../../core/readers';
 import type { PolicyStatement } from '../policy';
 
@@ -19,7 +20,10 @@ export function grantReader<Options>(
   oneOf: readonly (keyof Options & string)[] = [],
 ): Reader<Grant> {
   const read = struct(fields);
-  return (input, path, checks) => {
+  const isNone = ([name, value]: [string, unknown]): boolean =>
+    Array.isArray(value) && value.length === 0 && !fields[name as keyof Options]?.isRequired;
+  return (given, path, checks) => {
+    const input = isMap(given) ? Object.fromEntries(Object.entries(given).filter((entry) => !isNone(entry))) : given;
     const isEmpty = oneOf.length > 0 && !oneOf.some((name) => (input as Options)[name]);
     return refined<Options, Grant>(read, (options) =>
       isEmpty

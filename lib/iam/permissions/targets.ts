@@ -23,7 +23,19 @@ interface Kind {
   /** What the service adds to a name. */
   readonly suffix?: string;
   readonly clean?: (name: string) => string;
+  readonly url?: UrlForm;
 }
+
+/** The URL that a resource gives as its id. Each part is what is left when the matches of its pattern are removed. */
+interface UrlForm {
+  /** What comes before the name. */
+  readonly head: RegExp;
+  readonly region: RegExp;
+  readonly account: RegExp;
+}
+
+/** The end of an ARN that needs no suffix. */
+const HAS_SUFFIX = /-[A-Za-z\d?]{6}$|\*$/;
 
 /** A list of things of one kind. */
 export interface Targets {
@@ -38,7 +50,7 @@ function mapped(list: string[], convert: (item: string) => string): string[] {
 }
 
 function targetsOf(kind: Kind): Targets {
-  const { service, prefix, name, isGlobal, surplus, suffix = '', clean = (typed) => typed } = kind;
+  const { service, prefix, name, isGlobal, surplus, suffix = '', url, clean = (typed) => typed } = kind;
   const place = isGlobal ? { region: '', account: '' } : undefined;
   const bare = (item: string): string => (surplus ? replaced(item, surplus, '') : item);
   const item: Reader<string> = (value, path, checks) => {
@@ -60,8 +72,15 @@ function targetsOf(kind: Kind): Targets {
           });
     return read(value, path, checks);
   };
-  const toArn = (aws: Aws, value: string): string =>
-    choose(matches(value, /^arn:/), value, aws.arn(service, prefix + value + suffix, place));
+  const toArn = (aws: Aws, value: string): string => {
+    const whole = suffix ? choose(matches(value, HAS_SUFFIX), value, value + suffix) : value;
+    const arn = choose(matches(value, /^arn:/), whole, aws.arn(service, prefix + value + suffix, place));
+    if (!url) {
+      return arn;
+    }
+    const [named, region, account] = [url.head, url.region, url.account].map((rest) => replaced(value, rest, ''));
+    return choose(matches(value, url.head), aws.arn(service, prefix + named, { region, account }), arn);
+  };
   return {
     read: stringList(item, { min: 1 }),
     arns: (aws, items, below = '') => items && mapped(items, (value) => toArn(aws, bare(value)) + below),
@@ -103,7 +122,13 @@ export const PARAMETERS = targetsOf({
   surplus: /^\//,
 });
 
-export const QUEUES = targetsOf({ service: 'sqs', prefix: '', name: '[\\w.*?-]+', expected: "a queue's name" });
+export const QUEUES = targetsOf({
+  service: 'sqs',
+  prefix: '',
+  name: '[\\w.*?-]+',
+  expected: "a queue's name",
+  url: { head: /^https:\/\/sqs\.[^/]+\/\d+\//, region: /^https:\/\/sqs\.|\..*$/, account: /^https:\/\/[^/]+\/|\/.*$/ },
+});
 
 export const STREAMS = targetsOf({
   service: 'kinesis',
@@ -146,6 +171,7 @@ export const REPOSITORIES = targetsOf({
   prefix: 'repository/',
   name: '[a-z0-9_./*?-]+',
   expected: "a repository's name with no registry or tag, such as team/app",
+  url: { head: /^\d{12}\.dkr\.ecr\.[^/]+\//, region: /^\d+\.dkr\.ecr\.|\..*$/, account: /\..*$/ },
 });
 
 /** Keys of any region, as a bucket or a secret may be in another. */
