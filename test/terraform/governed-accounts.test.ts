@@ -86,13 +86,13 @@ it('makes and changes no role when every role is brought', () => {
   const coreAddons = { vpcCni: { role: roleNamed('cni') } };
   const cluster = clusterIn(stack, { ...brought, coreAddons });
   clusterIn(stack, { ...brought, name: 'auto', autoMode: { nodeRole: roleNamed('auto') } }, 'Auto');
-  // These two are roles and nothing else.
-  const ids = Object.keys(SAMPLES).filter((id) => !['NodeRole', 'OwnControllerRole'].includes(id));
+  // These are roles and nothing else.
+  const ids = Object.keys(SAMPLES).filter((id) => !['NodeRole', 'OwnControllerRole', 'OnPremises'].includes(id));
   const secondRoles: any = {
     Karpenter: { nodeRole: roleNamed('karpenter-nodes') },
     Nights: { jobRole: roleNamed('job') },
   };
-  const roleless = ['Viewers', 'Reports', 'Network', 'OwnQueue', 'LargeDisk', 'Batch'];
+  const roleless = ['Viewers', 'Reports', 'Network', 'OwnQueue', 'LargeDisk', 'Batch', 'SignIn', 'Objects'];
   const declared = declareEverything(stack, cluster, {
     ids,
     edit: (id, { statements, ...props }) =>
