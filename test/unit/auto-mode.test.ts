@@ -10,6 +10,7 @@ import {
   Turndown,
 } from 'cdktf-eks';
 import { Construct } from 'constructs';
+import { load } from 'js-yaml';
 import { ATTRIBUTES, KEY_ARN, clusterIn, nodesIn, roleNamed } from '../support/clusters';
 import { withKarpenter } from '../support/karpenter';
 import { all, dependenciesOf, newStack, one, synth, warningsOf } from '../support/stack';
@@ -119,7 +120,33 @@ describe('a pool of Auto Mode', () => {
   });
 });
 
+describe("a pool's class", () => {
+  it("has the security group of an existing cluster's nodes, and the pool's settings", () => {
+    const stack = newStack();
+    const cluster = Cluster.fromAttributes(stack, 'Cluster', { ...ATTRIBUTES, nodeSecurityGroupId: 'sg-0123' });
+    new AutoModeNodePool(stack, 'Pool', { cluster, role: roleNamed('nodes'), networkPolicyEventLogs: true });
+    const { spec } = (load(one(synth(stack), 'helm_release', 'NodeClass').values[0]) as any).objects[0];
+    expect(spec).toMatchObject({ securityGroupSelectorTerms: [{ id: 'sg-0123' }], networkPolicyEventLogs: 'Enabled' });
+  });
+
+  it.each([
+    [undefined, 24],
+    ['2h', 2],
+  ])('waits at its removal for a drain of %s', (terminationGracePeriod, hours) => {
+    const { stack, pool } = given();
+    pool({ terminationGracePeriod });
+    expect(one(synth(stack), 'helm_release', 'NodeClass').timeout).toBe(hours * 3600 + 900);
+  });
+});
+
 describe('the order', () => {
+  it('has the StorageClass wait for the right to tag', () => {
+    const json = synth(given({ tags: { team: 'a' } }).stack);
+    expect(dependenciesOf(json, one(json, 'helm_release', 'StorageClass').address)).toContain(
+      one(json, 'aws_iam_role_policy', 'Tags').address,
+    );
+  });
+
   it('has an add-on wait for the only pool, and the class for its access and the right to tag', () => {
     const { stack, cluster, pool } = given();
     new Addon(stack, 'Metrics', { cluster, name: 'metrics-server' });

@@ -40,6 +40,23 @@ describe('instanceRequirements', () => {
     ]);
   });
 
+  it('leaves out older generations and bare metal', () => {
+    const wanted = { minCpus: 96, families: ['c5', 'c6i'], minGeneration: 6 };
+    expect(candidates(requiring(wanted))).toEqual(['c6i.24xlarge', 'c6i.32xlarge']);
+  });
+
+  it('chooses afresh for nothing but the requirements and the hardware, in a form that users have in their state', () => {
+    const { stack, group } = fleet();
+    group('managed', {
+      instanceTypes: undefined,
+      instanceRequirements: { minMemoryGiB: 4, minCpus: 2 },
+      enclaves: true,
+    });
+    expect(one(synth(stack), 'terraform_data', 'InstanceTypes').triggers_replace).toEqual([
+      '[{"minCpus":2,"minMemoryGiB":4},{"architecture":"x86_64","accelerator":"none"}]',
+    ]);
+  });
+
   it('only warns of an excluded family that the table lacks', () => {
     const { stack, group } = fleet();
     group('managed', requiring({ excludedFamilies: ['m19i'] }));

@@ -1,8 +1,8 @@
 import { Fn, TerraformStack, TerraformVariable } from 'cdktf';
-import { Addon, HelmController, HelmRelease, KubernetesObjects } from 'cdktf-eks';
+import { Addon, HelmController, HelmRelease, KubernetesObjects, WorkloadIdentity } from 'cdktf-eks';
 import { Construct } from 'constructs';
 import { load } from 'js-yaml';
-import { clusterIn, textVariable, workingCluster } from '../support/clusters';
+import { clusterIn, nodesIn, textVariable, workingCluster } from '../support/clusters';
 import { definitionOf } from '../support/definitions';
 import { configMap } from '../support/releases';
 import { all, dependenciesOf, newStack, one, synth, warningsOf } from '../support/stack';
@@ -154,6 +154,11 @@ it.each([
   expect(() => synth(stack)).toThrow(new RegExp(`${maker}.*StorageClass ${name}, as does prod/Objects`));
 });
 
+it("leaves out kubectl's copy of an object", () => {
+  const yaml = `${MAP}  annotations: {kubectl.kubernetes.io/last-applied-configuration: '{}', note: kept}`;
+  expect(objectsOf({ yaml })[0].metadata.annotations).toEqual({ note: 'kept' });
+});
+
 it('keeps a namespace unless it is told to delete it', () => {
   const annotationsOf = (annotations?: object) =>
     load(
@@ -193,6 +198,29 @@ describe('order', () => {
     new KubernetesObjects(stack, 'Team', { cluster, objects: [namespace, definitionOf('Widget'), widget('a')] });
     const json = synth(stack);
     expect(['Operator', 'Contents', 'Team'].filter((id) => !follows(json, id, 'Team_Foundations'))).toEqual([]);
+  });
+
+  it('puts pods after the identities of their namespace', () => {
+    const { stack, cluster } = workingCluster();
+    new KubernetesObjects(stack, 'Pods', { cluster, yaml: `${MAP.replace('ConfigMap', 'Pod')}  namespace: team` });
+    new WorkloadIdentity(stack, 'Identity', { cluster, namespace: 'team', serviceAccountName: 'app' });
+    const json = synth(stack);
+    expect(dependenciesOf(json, releaseIn(json, 'Pods'))).toContain(
+      one(json, 'aws_eks_pod_identity_association', '.Identity').address,
+    );
+  });
+
+  it('lets the only nodes wait for objects, unless those wait for pods', () => {
+    const program = (kind: string) => {
+      const stack = newStack();
+      const cluster = clusterIn(stack);
+      const objects = new KubernetesObjects(stack, 'Objects', { cluster, yaml: MAP.replace('ConfigMap', kind) });
+      nodesIn(stack, cluster, { dependsOn: [objects] });
+      return synth(stack);
+    };
+    const json = program('ConfigMap');
+    expect(dependenciesOf(json, one(json, 'aws_eks_node_group').address)).toContain(releaseIn(json, 'Objects'));
+    expect(() => program('Pod')).toThrow('dependsOn');
   });
 
   it('puts custom resources after the charts, but for those that wait for some', () => {

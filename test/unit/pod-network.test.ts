@@ -19,6 +19,11 @@ function hasControllerPolicy(stack: TerraformStack): boolean {
   );
 }
 
+it("lets the kubelet's probes reach pods that have security groups", () => {
+  const addon = one(synth(build(GROUPS).stack), 'aws_eks_addon', 'VpcCni');
+  expect(JSON.parse(addon.configuration_values).init).toEqual({ env: { DISABLE_TCP_EARLY_DEMUX: 'true' } });
+});
+
 describe("the cluster's role", () => {
   it.each<[eks.VpcCniOptions, boolean]>([
     [{}, false],
@@ -213,6 +218,35 @@ describe('a network', () => {
     [{ localZones: [LOCAL[0], LOCAL[0].toUpperCase()] }, 'names a zone twice'],
   ])('refuses %j', (props, message) => {
     expect(() => new eks.Network(newStack(), 'Network', props)).toThrow(message);
+  });
+
+  describe('with further ranges', () => {
+    let json: any;
+    beforeAll(() => {
+      const stack = newStack();
+      const ranges = { podCidr: '100.64.0.0/16', secondaryCidr: '10.1.0.0/16' };
+      new eks.Network(stack, 'Network', { ...ranges, zoneCount: 4, localZones: [LOCAL[0]] });
+      json = synth(stack);
+    });
+
+    it.each([
+      ['PodsA', 'PodRange'],
+      ['PrivateD', 'SecondaryRange'],
+      ['PrivateLocalA', 'SecondaryRange'],
+    ])('makes the subnet %s after its range', (subnet, range) => {
+      expect(dependenciesOf(json, one(json, 'aws_subnet', subnet).address)).toContain(
+        one(json, 'aws_vpc_ipv4_cidr_block_association', range).address,
+      );
+    });
+
+    it.each([
+      ['PodsB', 'PrivateB'],
+      ['PodsLocalA', 'PrivateA'],
+    ])('routes %s as %s', (guest, host) => {
+      expect(one(json, 'aws_route_table_association', guest).route_table_id).toContain(
+        one(json, 'aws_route_table', host).address,
+      );
+    });
   });
 
   it('keeps every subnet when it gains zones and ranges', () => {
