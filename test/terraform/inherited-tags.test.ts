@@ -3,8 +3,8 @@ import { App, Aspects, Fn, TerraformLocal, TerraformStack, TerraformVariable, To
 import * as eks from 'cdktf-eks';
 import type { IConstruct } from 'constructs';
 import { load } from 'js-yaml';
-import { clusterIn, nodesIn } from '../support/clusters';
-import { all, newStack, synth, warningsOf } from '../support/stack';
+import { clusterIn, nodesIn, roleNamed } from '../support/clusters';
+import { all, newStack, one, synth, warningsOf } from '../support/stack';
 import { type State, attemptEach, render } from '../support/terraform';
 
 const SIZES = { instanceTypes: ['m6i.large'], minSize: 2, maxSize: 3 };
@@ -159,6 +159,17 @@ it("a moved group's inherited tags keep their addresses", () => {
   };
   expect(tagsIn('Old')).toEqual([[expect.any(String), 'centre']]);
   expect(tagsIn('New', 'Old')).toEqual(tagsIn('Old'));
+});
+
+it("beside the user's own launch template, the Auto Scaling group gets them, and hands them on if it is ours", () => {
+  const stack = newStack({ defaultTags: [{ tags: { centre: '4711' } }] });
+  const props = { cluster: clusterIn(stack), ...SIZES, launchTemplate: { id: 'lt-0123456789abcdef0', version: 1 } };
+  new eks.ManagedNodeGroup(stack, 'Managed', props);
+  new eks.SelfManagedNodeGroup(stack, 'Own', { ...props, role: roleNamed('nodes'), drain: false });
+  const json = synth(stack);
+  const tag = { key: 'centre', value: '4711' };
+  expect(one(json, 'aws_autoscaling_group_tag').tag).toMatchObject(tag);
+  expect(one(json, 'aws_autoscaling_group').tag).toContainEqual({ ...tag, propagate_at_launch: true });
 });
 
 it('a second synth gives the same output', () => {

@@ -126,6 +126,7 @@ const PROGRAMS: Record<string, Program> = {
     ],
     mayNot: [
       ['s3:DeleteObject', 's3:::backups/production/a'],
+      ['ec2:CreateSnapshot', SNAPSHOT],
       ...each('ec2:DeleteSnapshot ec2:CreateVolume ec2:CreateTags ec2:ModifySnapshotAttribute', SNAPSHOT),
       ['ec2:DeleteVolume', VOLUME],
       ['kms:CreateGrant', KEY],

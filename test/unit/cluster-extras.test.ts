@@ -104,8 +104,61 @@ describe("a control plane's settings", () => {
   });
 });
 
+it.each([capability, hybridRole])('permissions and a policy reach the role: %#', (construct) => {
+  const permissions = [eks.Permissions.certManager({ hostedZoneIds: ['Z0123'] })];
+  const policyJson = JSON.stringify({ Statement: { Effect: 'Allow', Action: 'sns:Publish', Resource: '*' } });
+  const json = synth(stackWith(construct({ permissions, policyJson })));
+  expect(one(json, 'aws_iam_role_policy', 'It_Role_Permissions').policy).toContain('hostedzone/Z0123');
+  expect(one(json, 'aws_iam_role_policy', 'It_Role_Document').policy).toContain('sns:Publish');
+});
+
+it("a hybrid role trusts its own account's activations only", () => {
+  const trust = one(synth(stackWith(hybridRole())), 'aws_iam_role', '.It_').assume_role_policy;
+  expect(trust).toMatch(/"aws:SourceAccount" = \S*account_id/);
+});
+
+it('Argo CD gets each member in the stated role, and its endpoints', () => {
+  const [editor, viewer] = ['1', '2'].map((digit) => `${digit.repeat(8)}-1111-1111-1111-111111111111`);
+  const argoCd = {
+    identityCenterArn: 'arn:aws:sso:::instance/ssoins-0123456789abcdef',
+    editors: { userIds: [editor] },
+    viewers: { groupIds: [viewer] },
+    vpcEndpointIds: ['vpce-0123456789abcdef0'],
+  };
+  const { configuration } = one(synth(stackWith(capability({ type: 'argocd', argoCd }))), 'aws_eks_capability');
+  expect(configuration[0].argo_cd[0]).toMatchObject({
+    network_access: [{ vpce_ids: argoCd.vpcEndpointIds }],
+    rbac_role_mapping: [
+      { role: 'EDITOR', identity: [{ id: editor, type: 'SSO_USER' }] },
+      { role: 'VIEWER', identity: [{ id: viewer, type: 'SSO_GROUP' }] },
+    ],
+  });
+});
+
+it('an identity provider gets its prefixes and required claims', () => {
+  const props = { usernamePrefix: 'user:', groupsClaim: 'teams', groupsPrefix: 'team:', requiredClaims: { hd: 'a' } };
+  expect(one(synth(stackWith(signIn(props))), 'aws_eks_identity_provider_config').oidc).toMatchObject({
+    username_prefix: 'user:',
+    groups_claim: 'teams',
+    groups_prefix: 'team:',
+    required_claims: { hd: 'a' },
+  });
+});
+
 describe('Fargate logging', () => {
   const filesOf = (json: any) => (load(one(json, 'helm_release').values[0]) as any).objects[1].data;
+
+  it('encrypts its log group with the key', () => {
+    const json = synth(stackWith(logging({ kmsKeyArn: KEY_ARN })));
+    expect(one(json, 'aws_cloudwatch_log_group', 'Fargate').kms_key_id).toBe(KEY_ARN);
+  });
+
+  it('writes to a log group made elsewhere, and does not make it', () => {
+    const json = synth(stackWith(logging({ logGroupName: '/team/jobs' })));
+    expect(all(json, 'aws_cloudwatch_log_group').filter(({ address }) => address.includes('Fargate'))).toEqual([]);
+    expect(one(json, 'helm_release').values[0]).toContain('log_group_name /team/jobs');
+    expect(one(json, 'aws_iam_role_policy', 'Logging').policy).toContain('log-group:/team/jobs:*');
+  });
 
   it('is one release and one policy for any profiles in any order, before CoreDNS', () => {
     const profiles = [profile({}, 'Quiet'), logging(true, 'Plain'), logging({ retentionDays: 7 }, 'Short')];
