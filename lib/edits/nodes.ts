@@ -30,7 +30,7 @@ export const NODE_SECTIONS: readonly Section[] = [
       ['createKeyGrant', 'in place', "Turn it off only once the key's policy admits Auto Scaling."],
       ['role', 'new before old'],
       ['name', 'refused', 'With a `name`, so is every edit that would make a successor.'],
-      ['detailedMonitoring cpuCredits cpuOptions enclaves', 'rolls nodes'],
+      ['detailedMonitoring cpuCredits cpuOptions enclaves allowImdsV1', 'rolls nodes'],
     ],
   },
   {

@@ -39,6 +39,12 @@ export interface InstanceSettings {
    * @default false
    */
   readonly enclaves?: boolean;
+
+  /**
+   * Whether the instance metadata service also answers without a token, for old software. Every pod can then use the node's role.
+   * @default false
+   */
+  readonly allowImdsV1?: boolean;
 }
 
 export const INSTANCE_SETTING_FIELDS: Fields<InstanceSettings> = {
@@ -49,6 +55,7 @@ export const INSTANCE_SETTING_FIELDS: Fields<InstanceSettings> = {
     threadsPerCore: required(literal(integer(1, 2))),
   }),
   enclaves: flag,
+  allowImdsV1: flag,
 };
 
 const BURSTABLE = /^t\d/;

@@ -54,7 +54,7 @@ export function createLaunchTemplate(
       ...templateSettings(settings),
       metadataOptions: {
         httpEndpoint: 'enabled',
-        httpTokens: 'required',
+        httpTokens: settings.allowImdsV1 ? 'optional' : 'required',
         httpPutResponseHopLimit: node.metadataHopLimit,
         // With tags in the metadata, EC2 refuses the "/" in the cluster's ownership tag.
         instanceMetadataTags: 'disabled',

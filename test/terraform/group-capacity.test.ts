@@ -1,7 +1,7 @@
 import { TerraformVariable } from 'cdktf';
 import { textVariable } from '../support/clusters';
 import { fleet } from '../support/nodes';
-import { attemptEach, validate } from '../support/terraform';
+import { attemptEach, render, validate } from '../support/terraform';
 
 it('takes prices, ages and timeouts from variables, and chooses among the types that a region offers', async () => {
   const { stack, group } = fleet();
@@ -47,4 +47,13 @@ it('writes the types of a self-managed group as blocks that the provider takes',
     drain: false,
   });
   expect(await validate(stack)).toEqual([]);
+});
+
+it('requires IMDSv2 unless a group allows version 1', async () => {
+  const { stack, group } = fleet();
+  group('managed', {}, 'Strict');
+  group('managed', { allowImdsV1: true }, 'Lax');
+  const state = await render(stack);
+  const tokensOf = (id: string) => state.one('aws_launch_template', id).metadata_options[0].http_tokens;
+  expect(['Strict', 'Lax'].map(tokensOf)).toEqual(['required', 'optional']);
 });

@@ -115,6 +115,7 @@ describe.each(BOTH_KINDS)("a %s group on the user's launch template", (kind) => 
     [{ securityGroupIds: ['sg-0123'] }, 'securityGroupIds (a list) would have no effect'],
     [{ kubelet: { maxPods: 20 } }, 'kubelet (an object) would have no effect'],
     [{ sshKeyName: 'ops' }, 'sshKeyName ("ops") would have no effect'],
+    [{ allowImdsV1: true }, 'allowImdsV1 (true) would have no effect'],
     [{ detailedMonitoring: true }, 'detailedMonitoring (true) would have no effect'],
     [{ os: OperatingSystem.bottlerocket({ settings: { motd: 'Hello' } }) }, 'A script or setting of os'],
     [{ launchTemplate: { ...TEMPLATE, version: '$Latest' } }, 'version ("$Latest") must be a version\'s number'],

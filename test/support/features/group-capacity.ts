@@ -27,6 +27,7 @@ function templates({ once }: Given, kind: string, config: object): Props[] {
 
 const GROUP: Subject['samples'] = {
   timeouts: { timeouts: { createMinutes: 15, updateMinutes: 90, deleteMinutes: 30 } },
+  allowImdsV1: { allowImdsV1: true },
   detailedMonitoring: { detailedMonitoring: true },
   cpuCredits: from({ instanceTypes: ['t3.large'] }, { cpuCredits: 'standard' }),
   cpuOptions: { cpuOptions: { coreCount: 2, threadsPerCore: 1 } },
