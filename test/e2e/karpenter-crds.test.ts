@@ -11,7 +11,7 @@ import { copyChart, HAS_REAL_CRDS } from '../support/e2e/charts';
 import { KubernetesApi } from '../support/e2e/kubernetes';
 import { EXAMPLES, loadExample } from '../support/examples';
 import { karpenterObjects } from '../support/karpenter';
-import { PRODUCTION_VARIABLES } from '../support/clusters';
+import { PLATFORM_VARIABLES, PRODUCTION_VARIABLES } from '../support/clusters';
 import { output } from '../support/run';
 import { all, newStack, SUBNET_IDS, synth } from '../support/stack';
 import { evaluate, render } from '../support/terraform';
@@ -328,7 +328,7 @@ it(`${crds} take and keep the pools and classes of every example`, async () => {
   const stacks = EXAMPLES.flatMap((name) => loadExample(name));
   const withPools = stacks.filter((stack) => stack.node.findAll().some((each) => each instanceof KarpenterNodePool));
   expect(withPools.length).toBeGreaterThan(1);
-  const given = Object.entries({ ...PRODUCTION_VARIABLES, subnet_ids: SUBNET_IDS });
+  const given = Object.entries({ ...PLATFORM_VARIABLES, ...PRODUCTION_VARIABLES, subnet_ids: SUBNET_IDS });
   for (const stack of withPools) {
     const declared = synth(stack).variable ?? {};
     const variables = Object.fromEntries(given.filter(([name]) => name in declared));

@@ -1,14 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { roleNamed } from '../support/clusters';
+import { PLATFORM_VARIABLES as variables } from '../support/clusters';
 import { loadExample } from '../support/examples';
 import { deletions, expectLifeCycle, scenario } from '../support/sandbox';
-
-const variables = {
-  hosted_zone_id: 'Z0123456789',
-  domain: 'staging.example.com',
-  ...Object.fromEntries(['admin', 'payments', 'search'].map((name) => [`${name}_role_arn`, roleNamed(name).arn])),
-};
 
 it('the platform example has at most 120 lines, and no policy written by hand', () => {
   const program = readFileSync(join(__dirname, '../../examples/platform/main.ts'), 'utf8');

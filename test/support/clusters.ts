@@ -57,6 +57,14 @@ export const PRODUCTION_VARIABLES = {
   boundary_policy_arn: 'arn:aws:iam::123456789012:policy/boundary',
 };
 
+export const PLATFORM_VARIABLES = {
+  hosted_zone_id: 'Z0123456789',
+  domain: 'staging.example.com',
+  admin_role_arn: roleNamed('admin').arn,
+  payments_role_arn: roleNamed('payments').arn,
+  search_role_arn: roleNamed('search').arn,
+};
+
 /** The bucket that the production example sends its flow logs to. */
 export async function addFlowLogBucket({ aws }: Sandbox): Promise<void> {
   const url = new URL('/flow-logs', aws.endpoint);

@@ -1,8 +1,9 @@
 // One richly configured sample of every construct, for the tests that must hold for all of them.
 import type { TerraformStack } from 'cdktf';
 import * as eks from 'cdktf-eks';
-import { FEATURES } from './features';
 import { AUTO_MODE_SAMPLES } from './features/auto-mode';
+import * as clusterExtras from './features/cluster-extras';
+import * as kubernetesObjects from './features/kubernetes-objects';
 
 interface Given {
   cluster: eks.ICluster;
@@ -19,7 +20,8 @@ export interface Sample {
 
 /** By construct id. A test fails if an exported construct has no sample. */
 export const SAMPLES: Record<string, Sample> = {
-  ...Object.assign({}, ...FEATURES.map((feature) => feature.EVERYTHING)),
+  ...kubernetesObjects.EVERYTHING,
+  ...clusterExtras.EVERYTHING,
   NodeRole: {
     type: eks.NodeRole,
     props: ({ cluster, text }) => ({ cluster, tags: { note: text } }),

@@ -4,8 +4,6 @@ import type { Subject } from '../edits/subject';
 import type { Sample } from '../everything';
 import { SUBNET_IDS } from '../stack';
 
-export const EVERYTHING: Record<string, Sample> = {};
-
 /** Apart from the other samples, since no cluster can have both Auto Mode and Karpenter. */
 export const AUTO_MODE_SAMPLES: Record<string, Sample> = {
   AutoClass: {

@@ -8,7 +8,7 @@ export const identityCenterArn = 'arn:aws:sso:::instance/ssoins-0123456789abcdef
 export const MEMBER_ID = '08017340-8041-7093-3ffa-0123456789ab';
 export const OIDC = { issuerUrl: 'https://login.example.com', clientId: 'kubernetes' };
 
-/** Samples of new constructs, as in everything.ts. */
+/** Samples of constructs, as in everything.ts. */
 export const EVERYTHING: Record<string, Sample> = {
   OnPremises: {
     type: eks.HybridNodeRole,
@@ -48,7 +48,7 @@ const declaring =
   (...call) =>
     new type(...call);
 
-/** Edits of new props and new constructs, by construct, as in edits/samples.ts. */
+/** Edits by construct, as in edits/samples.ts. */
 export const SUBJECTS: Record<string, Subject> = {
   Cluster: {
     declare: declaring(eks.Cluster),

@@ -2,10 +2,6 @@ import { LaunchTemplate } from '@cdktf/provider-aws/lib/launch-template';
 import * as eks from 'cdktf-eks';
 import { ATTRIBUTES } from '../clusters';
 import type { Given, Props, Sample as Edit, Subject } from '../edits/subject';
-import type { Sample } from '../everything';
-
-/** Samples of new constructs, as in everything.ts. */
-export const EVERYTHING: Record<string, Sample> = {};
 
 export const TARGET_GROUP = 'arn:aws:elasticloadbalancing:eu-west-1:123456789012:targetgroup/web/0123456789abcdef';
 
@@ -39,7 +35,7 @@ const nodeSecurityGroupId = { nodeSecurityGroupId: 'sg-0123456789abcdef9' };
 
 const props = ({ cluster }: Given) => ({ cluster, instanceTypes: ['m6i.xlarge'], minSize: 0, maxSize: 3 });
 
-/** Edits of new props and new constructs, by construct, as in edits/samples.ts. */
+/** Edits by construct, as in edits/samples.ts. */
 export const SUBJECTS: Record<string, Subject> = {
   'Cluster.fromName': {
     declare: (stack, id, all) => eks.Cluster.fromName(stack, id, all),

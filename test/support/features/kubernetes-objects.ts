@@ -3,7 +3,7 @@ import type { Subject } from '../edits/subject';
 import type { Sample } from '../everything';
 import { configMap } from '../releases';
 
-/** Samples of new constructs, as in everything.ts. */
+/** Samples of constructs, as in everything.ts. */
 export const EVERYTHING: Record<string, Sample> = {
   Objects: {
     type: KubernetesObjects,
@@ -16,7 +16,7 @@ export const EVERYTHING: Record<string, Sample> = {
   },
 };
 
-/** Edits of new props and new constructs, by construct, as in edits/samples.ts. */
+/** Edits by construct, as in edits/samples.ts. */
 export const SUBJECTS: Record<string, Subject> = {
   KubernetesObjects: {
     declare: (stack, id, props) => new KubernetesObjects(stack, id, props),

@@ -1,9 +1,5 @@
 import * as eks from 'cdktf-eks';
 import type { Given, Props, Subject } from '../edits/subject';
-import type { Sample } from '../everything';
-
-/** Samples of new constructs, as in everything.ts. */
-export const EVERYTHING: Record<string, Sample> = {};
 
 /** The key pair that the samples name. */
 export const KEY_PAIR = 'ops';
@@ -33,7 +29,7 @@ function subject(type: any, props: (given: Given) => Props, samples: Subject['sa
 
 const sizes = { instanceTypes: ['m6i.large'], minSize: 0, maxSize: 1 };
 
-/** Edits of new props and new constructs, by construct, as in edits/samples.ts. */
+/** Edits by construct, as in edits/samples.ts. */
 export const SUBJECTS: Record<string, Subject> = {
   ManagedNodeGroup: subject(eks.ManagedNodeGroup, ({ cluster }) => ({ cluster, ...sizes }), GROUP),
   SelfManagedNodeGroup: subject(

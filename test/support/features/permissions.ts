@@ -2,10 +2,6 @@ import { join } from 'node:path';
 import * as eks from 'cdktf-eks';
 import { roleNamed } from '../clusters';
 import type { Subject } from '../edits/subject';
-import type { Sample } from '../everything';
-
-/** Samples of new constructs, as in everything.ts. */
-export const EVERYTHING: Record<string, Sample> = {};
 
 const GRANTS: Subject['samples'] = {
   permissions: { permissions: [eks.Permissions.s3Read({ buckets: ['reports'] })] },
@@ -19,7 +15,7 @@ const POD_ROLE: Subject['samples'] = {
   targetRoleArn: { targetRoleArn: roleNamed('target').arn },
 };
 
-/** Edits of new props and new constructs, by construct, as in edits/samples.ts. */
+/** Edits by construct, as in edits/samples.ts. */
 export const SUBJECTS: Record<string, Subject> = {
   WorkloadIdentity: {
     declare: (stack, id, props) => new eks.WorkloadIdentity(stack, id, props),

@@ -1,10 +1,6 @@
 import { Cluster, Network } from 'cdktf-eks';
 import type { Given, Subject } from '../edits/subject';
-import type { Sample } from '../everything';
 import { ATTRIBUTES } from '../clusters';
-
-/** Samples of new constructs, as in everything.ts. */
-export const EVERYTHING: Record<string, Sample> = {};
 
 const networkOf = ({ once }: Given) =>
   once('Network', (stack, id) => new Network(stack, id, { podCidr: '100.64.0.0/16', externalEgress: true }));
@@ -18,7 +14,7 @@ const DESCRIBED: Subject = {
   },
 };
 
-/** Edits of new props and new constructs, by construct, as in edits/samples.ts. */
+/** Edits by construct, as in edits/samples.ts. */
 export const SUBJECTS: Record<string, Subject> = {
   Network: {
     declare: (stack, id, props) => new Network(stack, id, props),
