@@ -5,8 +5,8 @@ import type { Checks } from '../core/checks';
 import { isMap } from '../core/data';
 import { type Condition, hcl } from '../core/expression';
 import { and, atMost, joined, not, or } from '../core/logic';
-import { holdsToken, isToken } from '../core/tokens';
-import { GIBIBYTE, MEBIBYTE, amountOf } from '../kubernetes/quantities';
+import { holdsToken, isToken, known } from '../core/tokens';
+import { GIBIBYTE, MEBIBYTE, amountAtPlan, amountOf } from '../kubernetes/quantities';
 import { type KubeletSource, decidingSource } from '../os/kubelet-rules';
 import { type InstanceFacts, instanceFacts, knownFamilies, typesOfFamily } from './instance-facts';
 import { type NodeSpec, kubeletSources } from './node-spec';
@@ -80,35 +80,54 @@ function efaNeed({ efaInterfaces }: NodeSpec): TypeNeed | undefined {
       };
 }
 
-/** What the kubelet's settings keep from pods, as far as synth knows it, and those settings for a message. */
+interface Reservation {
+  /** As far as synth knows it. */
+  readonly amount: number;
+  /** With the settings that are tokens, and then a token too. */
+  readonly total: number;
+  /** The settings, for a message. */
+  readonly shown: string;
+  readonly isRaw: boolean;
+}
+
+/** What the kubelet's settings keep from pods. */
 export function statedReservation(
   sources: KubeletSource[],
   resource: 'cpu' | 'memory' | 'ephemeral-storage',
-): { amount: number; shown: string; isRaw: boolean } {
+): Reservation {
   const signal = { cpu: '', memory: 'memory.available', 'ephemeral-storage': 'nodefs.available' }[resource];
   const parts = (['kubeReserved', 'systemReserved', 'evictionHard'] as const).flatMap((name) => {
     const [key, place] = name === 'evictionHard' ? [signal, `["${signal}"]`] : [resource, `.${resource}`];
     const source = decidingSource(sources, name, key);
     const map = source?.settings[name];
     const quantity = isMap(map) ? map[key] : undefined;
-    const amount = amountOf(quantity);
+    const amount = typeof quantity === 'string' && isToken(quantity) ? amountAtPlan(quantity) : amountOf(quantity);
     return source && amount ? [{ source, amount, shown: `${source.pathOf(name)}${place} ("${quantity}")` }] : [];
   });
+  const amounts = parts.map((part) => part.amount);
+  const amount = amounts.reduce((sum, each) => sum + (known(each) ?? 0), 0);
   return {
-    amount: parts.reduce((sum, { amount }) => sum + amount, 0),
+    amount,
+    total: holdsToken(amounts) ? hcl`sum(${amounts})`.number : amount,
     shown: parts.map(({ shown }) => shown).join(' with '),
     isRaw: parts.some(({ source }) => source !== sources[0]),
   };
 }
 
+/** Terraform computes in decimals, so a fraction for a factor would not be exact. */
+function scaled(amount: number, times: number, by: number): number {
+  return isToken(amount) ? hcl`(${amount} * ${times} / ${by})`.number : (amount * times) / by;
+}
+
 function reservationNeed(sources: KubeletSource[], resource: 'cpu' | 'memory'): TypeNeed | undefined {
-  const { amount, shown, isRaw } = statedReservation(sources, resource);
+  const { total, shown, isRaw } = statedReservation(sources, resource);
   const isCpu = resource === 'cpu';
-  return amount === 0
+  const reserved = isCpu ? scaled(total, 1000, 1) : scaled(total, 1, MEBIBYTE);
+  return total === 0
     ? undefined
     : {
         // In millicores or MiB, of which pods need at least one.
-        least: Math.floor(isCpu ? amount * 1000 : amount / MEBIBYTE) + 1,
+        least: isToken(reserved) ? hcl`(floor(${reserved}) + 1)`.number : Math.floor(reserved) + 1,
         figureOf: (type) => (isCpu ? type.vcpu * 1000 : type.memoryMiB),
         ask: `${shown} leaves pods no ${isCpu ? 'CPU' : 'memory'}`,
         lack: (type) => (isCpu ? `has ${type.vcpu} vCPUs` : `has ${type.memoryMiB / 1024} GiB`),
@@ -120,11 +139,11 @@ function reservationNeed(sources: KubeletSource[], resource: 'cpu' | 'memory'): 
 /** Refuses a reservation that takes the whole of the volume that holds pods' data. */
 export function checkDiskReservation(checks: Checks, node: NodeSpec): void {
   const { boot, volumes } = node;
-  const { amount, shown } = statedReservation(kubeletSources(node), 'ephemeral-storage');
+  const { total, shown } = statedReservation(kubeletSources(node), 'ephemeral-storage');
   const disk = volumes.find(({ purpose }) => purpose === 'data');
-  if (disk && amount > 0 && !boot.instanceStoreRaid) {
+  if (disk && total !== 0 && !boot.instanceStoreRaid) {
     checks.require(
-      not(atMost(disk.sizeGiB, amount / GIBIBYTE)),
+      not(atMost(disk.sizeGiB, scaled(total, 1, GIBIBYTE))),
       () => `${shown} leaves pods nothing of diskSizeGiB (${disk.sizeGiB}). Reserve less, or raise that.`,
     );
   }

@@ -84,3 +84,26 @@ it("grants a volume's key to Auto Scaling's role in the stack's partition", () =
     operations: expect.arrayContaining(['CreateGrant', 'Decrypt', 'GenerateDataKeyWithoutPlaintext', 'ReEncryptFrom']),
   });
 });
+
+it('holds reservations that are variables to the type and the disk', async () => {
+  const { stack, group } = fleet();
+  const text = (name: string, value: string) => new TerraformVariable(stack, name, { default: value }).stringValue;
+  const kubelet = {
+    kubeReserved: {
+      memory: text('memory', '3.5Gi'),
+      cpu: text('cpu', '1999m'),
+      'ephemeral-storage': text('disk', '1G'),
+    },
+    systemReserved: { memory: '4Gi' },
+    evictionHard: { 'memory.available': text('free', '5%') },
+  };
+  group('managed', { instanceTypes: ['m7i.large'], kubelet }, 'Reserving');
+  const cases = [{}, { memory: '4096Mi' }, { cpu: '2' }, { disk: '20Gi' }].map((variables) => ({ variables }));
+  const errors = (await attemptEach(stack, cases)).map((attempt) => attempt.errors.join().replace(/\s+/g, ' '));
+  expect(errors).toEqual([
+    '',
+    expect.stringMatching(/kubeReserved.memory \("4096Mi"\) with .* leaves pods no memory: m7i.large has 8 GiB/),
+    expect.stringContaining('kubelet.kubeReserved.cpu ("2") leaves pods no CPU'),
+    expect.stringContaining('("20Gi") leaves pods nothing of diskSizeGiB (20)'),
+  ]);
+});
