@@ -12,7 +12,7 @@ export interface Rule {
 }
 
 const MOST_PROBLEMS_SHOWN = 30;
-const MOST_CANDIDATES_SHOWN = 50;
+const MOST_CANDIDATES_SHOWN = 70;
 const LONGEST_VALUE_SHOWN = 120;
 
 /**

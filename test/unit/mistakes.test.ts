@@ -129,7 +129,7 @@ describe('other slips', () => {
     ['a script in base64', script(btoa('#!/bin/bash\necho')), /is in base64/],
     ['a size in quotes', { minSize: '1' }, /minSize \("1"\) .* without quotes/],
     ['a prop without its unit', { diskSize: 50 }, /Did you mean "diskSizeGiB"/],
-    ["another tool's prop", { amiType: 'AL2023' }, /no key "amiType". It takes accelerator, architecture, /],
+    ["another tool's prop", { amiType: 'AL2023' }, /no key "amiType". It takes accelerator, .*architecture, /],
   ])('%s', (_name, props, message) => {
     const { stack, cluster } = given();
     expect(() => new ManagedNodeGroup(stack, 'General', { cluster, ...GROUP, ...props })).toThrow(message);

@@ -32,6 +32,10 @@ export const SERVED = 'served';
 
 /** Points each release of a remote chart at a copy in `folder` that bears the version asked for. */
 export function useLocalCharts(json: any, folder: string): void {
+  if (!JSON.stringify(json).includes(`/${SERVED}"`)) {
+    // There is no registry to log in to.
+    json.provider?.helm?.forEach((provider: any) => delete provider.registries);
+  }
   for (const release of [json.resource?.helm_release, json.data?.helm_template].flatMap((all) =>
     Object.values<any>(all ?? {}),
   )) {
