@@ -65,19 +65,10 @@ function tagSelfManaged({ resource }: GroupInternals, inherited: InheritedTags):
 }
 
 /** Under the ids that the group's own tags have, so that moving a tag between the two plans nothing here. */
-function tagManaged({ spec, managed }: GroupInternals, inherited: InheritedTags): number {
-  const { construct, context } = spec;
-  const autoscalingGroupName = managed?.text('resources[0].autoscaling_groups[0].name') as string;
+function tagManaged(group: GroupInternals, inherited: InheritedTags): number {
+  const { construct } = group.spec;
   const tagOf = (key: string): AutoscalingGroupTagA | undefined =>
     construct.node.tryFindChild(childId('Tag', key)) as AutoscalingGroupTagA | undefined;
-  const create = (id: string, key: string, value: string, forEach?: IResolvable): unknown =>
-    context.aws.resource<typeof AutoscalingGroupTagA>(
-      construct,
-      id,
-      'aws_autoscaling_group_tag',
-      { autoscalingGroupName, tag: { key, value, propagateAtLaunch: false } },
-      { forEach },
-    );
   const keys = (): string[] =>
     construct.node.children.flatMap((child) => (child as Partial<AutoscalingGroupTagA>).tagInput?.key ?? []);
   const { byKey = {}, unknown } = inherited.beside(keys(), OWNERSHIP_TAG) ?? {};
@@ -86,11 +77,29 @@ function tagManaged({ spec, managed }: GroupInternals, inherited: InheritedTags)
     if (existing) {
       existing.tag.value = value;
     } else {
-      create(childId('Tag', key), key, value);
+      tagAutoScalingGroup(group, key, value);
     }
   }
   if (unknown && !construct.node.tryFindChild('Tags')) {
-    create('Tags', source('each.key').text, source('each.value').text, unknown);
+    tagAutoScalingGroup(group, source('each.key').text, source('each.value').text, unknown);
   }
   return keys().length;
+}
+
+/** Tags the Auto Scaling group behind a managed group. Its instances get their tags from the launch template. */
+export function tagAutoScalingGroup(
+  { spec, managed }: GroupInternals,
+  key: string,
+  value: string,
+  forEach?: IResolvable,
+): void {
+  const autoscalingGroupName = managed?.text('resources[0].autoscaling_groups[0].name') as string;
+  spec.context.aws.resource<typeof AutoscalingGroupTagA>(
+    spec.construct,
+    forEach ? 'Tags' : childId('Tag', key),
+    'aws_autoscaling_group_tag',
+    { autoscalingGroupName, tag: { key, value, propagateAtLaunch: false } },
+    // A group that is being replaced keeps its tags until its successor stands.
+    { forEach, createBeforeDestroy: spec.name ? undefined : true },
+  );
 }

@@ -1,11 +1,9 @@
-import type { AutoscalingGroupTagA } from '@cdktf/provider-aws/lib/autoscaling-group-tag';
 import type { EksNodeGroup, EksNodeGroupConfig } from '@cdktf/provider-aws/lib/eks-node-group';
 import type { Construct } from 'constructs';
 import type { Tags } from '../core/aws';
 import { Checks, show } from '../core/checks';
 import { nonEmpty } from '../core/data';
 import { atMost, equal, not } from '../core/logic';
-import { childId } from '../core/names';
 import type { IRole } from '../iam/role';
 import type { Boot } from '../os/family';
 import { checkTagCount, nodeTemplateTags } from './autoscaler-tags';
@@ -20,7 +18,7 @@ import {
   resourceHints,
   singleInstanceType,
 } from './group-spec';
-import { TAGS_THAT_EKS_ADDS } from './group-tags';
+import { TAGS_THAT_EKS_ADDS, tagAutoScalingGroup } from './group-tags';
 import { resolveImage } from './image-lookup';
 import { holdTypes } from './instance-requirements';
 import { createLaunchTemplate } from './launch-template';
@@ -135,22 +133,7 @@ export class ManagedNodeGroup extends NodeGroup {
     if (eksJoins && node.os.isWindows) {
       warnBeforeReleaseGoes(this, resource, liveGroups(context, 'managed').of(spec));
     }
-    this.tagAutoScalingGroup(autoScalingTags);
-  }
-
-  private tagAutoScalingGroup(tags: Tags): void {
-    for (const [key, value] of Object.entries(tags)) {
-      this._group.spec.context.aws.resource<typeof AutoscalingGroupTagA>(
-        this,
-        childId('Tag', key),
-        'aws_autoscaling_group_tag',
-        {
-          autoscalingGroupName: this.autoScalingGroupName,
-          // Instances get their tags from the launch template.
-          tag: { key, value, propagateAtLaunch: false },
-        },
-      );
-    }
+    Object.entries(autoScalingTags).forEach(([key, value]) => tagAutoScalingGroup(this._group, key, value));
   }
 }
 

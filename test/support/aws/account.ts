@@ -126,8 +126,13 @@ export class Account {
     return { token: flags['role-arn'] ?? this.callerArn(flags.region) };
   }
 
+  /** A failure is not kept: one call that a busy moto dropped would leave a cluster without Nodes for good. */
   once<T>(key: string, task: () => Promise<T>): Promise<T> {
-    if (!this.done.has(key)) this.done.set(key, task());
+    if (!this.done.has(key)) {
+      const attempt = task();
+      this.done.set(key, attempt);
+      attempt.catch(() => this.done.delete(key));
+    }
     return this.done.get(key) as Promise<T>;
   }
 }

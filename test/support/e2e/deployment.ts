@@ -8,6 +8,7 @@ import { errorsIn, eventsOf, type Source, Workspace, type WorkspaceOptions } fro
 import { useLocalCharts } from './charts';
 import { loopbackOnly } from './daemon';
 import { RunningProvider } from './running-provider';
+import { lastEvents } from './workloads';
 
 export interface DeploymentOptions extends WorkspaceOptions {
   readonly variables?: Record<string, unknown>;
@@ -154,9 +155,10 @@ export class Deployment {
     const outcome = await this.call([command, '-json', '-parallelism=30', ...args], source);
     const events = eventsOf(outcome);
     if (outcome.code !== 0) {
-      throw new Error(
-        [`${command} failed`, ...errorsIn(events.map(({ diagnostic }) => diagnostic)), outcome.stderr].join('\n'),
-      );
+      const errors = [`${command} failed`, ...errorsIn(events.map(({ diagnostic }) => diagnostic)), outcome.stderr];
+      const isLate = errors.some((error) => error.includes('deadline exceeded'));
+      const reasons = isLate ? await Promise.all(this.account.clustersInUse.map(lastEvents)) : [];
+      throw new Error([...errors, ...reasons.flat()].join('\n'));
     }
     return events;
   }

@@ -44,6 +44,8 @@ export class Kubelets {
         await Promise.all([...this.pods.values()].map((pod) => this.tend(pod).catch(unlessOutdated)));
         this.fault = undefined;
       } catch (error: any) {
+        // Helm would only report its deadline.
+        if (!this.fault && !this.api.isStopped) process.stderr.write(`The kubelets' round failed: ${error.message}\n`);
         this.fault = error;
       }
     }));

@@ -121,6 +121,10 @@ export class KubernetesApi {
     return this.started !== undefined;
   }
 
+  get isStopped(): boolean {
+    return this.end.signal.aborted;
+  }
+
   start(): Promise<void> {
     return (this.started ??= this.launch());
   }

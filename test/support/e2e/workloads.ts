@@ -80,3 +80,11 @@ export async function nodesOf(api: KubernetesApi, prefix: string): Promise<any[]
   );
   return Promise.all(pods.map(({ spec }) => api.request('GET', `/api/v1/nodes/${spec.nodeName}`)));
 }
+
+/** What Kubernetes last did, since Helm reports only its deadline and then removes the pods. */
+export async function lastEvents(api: KubernetesApi): Promise<string[]> {
+  const events = await list(api, '/api/v1/events').catch(() => []);
+  return events
+    .slice(-20)
+    .map(({ involvedObject, reason, message }) => `${involvedObject.name}: ${reason}: ${message}`);
+}
