@@ -3,7 +3,7 @@ import type { Tags } from '../core/aws';
 import { type Checks, type Rule, show } from '../core/checks';
 import { isMap } from '../core/data';
 import { hcl, source } from '../core/expression';
-import { type InheritedTags, together } from '../core/inherited-tags';
+import { type Inheritance, type InheritedTags, together } from '../core/inherited-tags';
 import { and, matches, not } from '../core/logic';
 import type { ClusterContext } from './context';
 
@@ -56,22 +56,25 @@ export function inheritingTags(
     return (tags) => tags;
   }
   const statedKeys = Object.keys(stated ?? {});
-  const rulesByKey = (): { key: string; value: string; rule: Rule }[] =>
-    Object.entries(inherited.beside(statedKeys, CONTROLLERS_TAG)?.byKey ?? {})
+  const judged = (): { tags: { key: string; value: string; rule: Rule }[]; unknown?: Inheritance['unknown'] } => {
+    const { byKey = {}, unknown } = inherited.beside(statedKeys, CONTROLLERS_TAG) ?? {};
+    const tags = Object.entries(byKey)
       .filter(([key]) => !statedKeys.includes(key))
       .map(([key, value]) => ({ key, value, rule: passing(prop, key, value) }));
+    return { tags, unknown };
+  };
   checks.requireAtSynth(() => {
-    const rules = rulesByKey().map(({ rule }) => rule);
+    const { tags, unknown } = judged();
+    const rules = tags.map(({ rule }) => rule);
     rules.filter(({ condition }) => condition === false).forEach(({ message }) => checks.warnOnce(message));
-    const unknown = inherited.beside(statedKeys, CONTROLLERS_TAG)?.unknown;
     return [...rules.filter(({ condition }) => condition !== false), ...(unknown ? [allPassing(prop, unknown)] : [])];
   });
-  return (tags) => {
-    const entries = rulesByKey().flatMap(({ key, value, rule }) => (rule.condition === false ? [] : [[key, value]]));
-    const unknown = inherited.beside(statedKeys, CONTROLLERS_TAG)?.unknown;
+  return (own) => {
+    const { tags, unknown } = judged();
+    const entries = tags.flatMap(({ key, value, rule }) => (rule.condition === false ? [] : [[key, value]]));
     return entries.length > 0 || unknown
-      ? together(tags as Tags | undefined, { byKey: Object.fromEntries(entries), unknown })
-      : tags;
+      ? together(own as Tags | undefined, { byKey: Object.fromEntries(entries), unknown })
+      : own;
   };
 }
 

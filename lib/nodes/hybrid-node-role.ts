@@ -16,6 +16,7 @@ import { PERMISSION_FIELDS, type PermissionOptions, statementsWithPermissions } 
 import { recordTrust } from '../iam/trust';
 import { granteeIn } from '../identity/grantee';
 import { keepSetting, recordSettingsAfter } from './kept-settings';
+import { SYSTEMS_MANAGER_POLICY } from './node-role';
 import {
   type RolesAnywhereOptions,
   STRANDED,
@@ -117,7 +118,7 @@ export class HybridNodeRole extends Component implements IRole {
     const role = new Role(this, 'Role', aws, {
       ...options,
       trust: anchorArn ? trustCertificates(anchorArn) : trustActivations(aws),
-      awsPolicies: ['AmazonEC2ContainerRegistryPullOnly', ...(anchorArn ? [] : ['AmazonSSMManagedInstanceCore'])],
+      awsPolicies: ['AmazonEC2ContainerRegistryPullOnly', ...(anchorArn ? [] : [SYSTEMS_MANAGER_POLICY])],
       statements: statementsWithPermissions(checks, granteeIn(this, context), options),
       policyArns: options.managedPolicyArns,
       dependsOn: this._after,

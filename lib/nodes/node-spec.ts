@@ -94,7 +94,7 @@ export function resolveNodeSpec(
   warnOfClusterDns(checks, context, kubeletSources({ boot, os }));
   checkImage(checks, options, image);
   checkStartupTaints(checks, boot);
-  const everyNodesGroup = facts.nodeSecurityGroupId ?? facts.securityGroupId;
+  const everyNodesGroup = baseGroupId(context);
   warnOfSecurityGroups(checks, everyNodesGroup, options.securityGroupIds);
   const subnetIds = options.subnetIds ?? facts.subnetIds;
   if (boot.usesSystemsManager) {
@@ -162,7 +162,10 @@ function withEvictionDefaults({ evictionDefaults }: OsFamily, kubelet: KubeletSe
   return nonEmpty(evictionHard) ? { ...kubelet, evictionHard: { ...evictionDefaults, ...evictionHard } } : kubelet;
 }
 
-function checkStartupTaints(checks: Checks, { taints, startupTaints }: Boot): void {
+export function checkStartupTaints(
+  checks: Checks,
+  { taints, startupTaints }: Pick<Boot, 'taints' | 'startupTaints'>,
+): void {
   if (startupTaints.length > 0) {
     readTaints([...taints, ...startupTaints], 'taints with startupTaints', checks);
   }
@@ -179,4 +182,9 @@ function checkImage(checks: Checks, { os, imageRevision }: NodeOptions, image: I
       `imageRevision (${show(imageRevision)}) renews a held image, so it has no effect beside image. Remove one or the other.`,
     );
   }
+}
+
+/** The security group that all of a cluster's nodes have. */
+export function baseGroupId({ facts }: ClusterContext): string {
+  return facts.nodeSecurityGroupId ?? facts.securityGroupId;
 }

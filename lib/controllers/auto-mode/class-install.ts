@@ -14,6 +14,7 @@ import { installObjects } from '../../helm/objects';
 import type { InstalledRelease } from '../../helm/release';
 import { recordSettingsAfter } from '../../nodes/kept-settings';
 import { resolveProxy } from '../../nodes/no-proxy';
+import { baseGroupId } from '../../nodes/node-spec';
 import { checkOtherNodes } from '../../nodes/other-nodes';
 import { checkVolume } from '../../nodes/volumes';
 import { byId } from '../karpenter/class-object';
@@ -129,10 +130,6 @@ function checkMachine(checks: Checks, context: ClusterContext, request: ClassReq
     !clusterRole || !own || clusterRole === own,
     () => `clusterRole (${show(clusterRole?.name)}) is not the cluster's role, which the Cluster made. Leave it out.`,
   );
-}
-
-function baseGroupId({ facts }: ClusterContext): string {
-  return facts.nodeSecurityGroupId ?? facts.securityGroupId;
 }
 
 function machineSpec(context: ClusterContext, options: AutoModeMachineOptions, raw: DataMap): DataMap {

@@ -10,9 +10,10 @@ import { isToken } from '../../core/tokens';
 import { type ObjectsOptions, installObjects } from '../../helm/objects';
 import type { InstalledRelease } from '../../helm/release';
 import type { StringMap } from '../../kubernetes/metadata';
-import { type Taint, taints as readTaints } from '../../kubernetes/taints';
+import { type Taint } from '../../kubernetes/taints';
 import { checkNodeZones } from '../../network/zone-rules';
 import type { MachineOptions } from '../../nodes/node-options';
+import { checkStartupTaints } from '../../nodes/node-spec';
 import { secondsOf } from './durations';
 import { keepMode, keepName } from './edit-rules';
 import { claimObject, nameOf } from './installation';
@@ -181,9 +182,7 @@ function checkPool(checks: Checks, options: Options, requirements: Requirement[]
       checks.refuse(`limits.${key} cannot be set beside replicas, which takes only limits.nodes. Keep one.`);
     }
   }
-  if (startupTaints.length > 0) {
-    readTaints([...taints, ...startupTaints], 'taints with startupTaints', checks);
-  }
+  checkStartupTaints(checks, { taints, startupTaints });
   checks.require(
     !capacityReservation || admitted(requirements, CAPACITY_TYPE, ['reserved'])?.length !== 0,
     () =>
