@@ -13,6 +13,7 @@ const project = new cdk.JsiiProject({
   defaultReleaseBranch: 'main',
   minNodeVersion: '26.0.0',
   stability: 'experimental',
+  bin: { 'cdktf-eks': 'out/cli.js' },
 
   srcdir: 'lib',
   libdir: 'out',
@@ -29,10 +30,12 @@ const project = new cdk.JsiiProject({
   // shlex 3 is an ES module, which Jest cannot require: it would break the tests of users' stacks.
   bundledDeps: [
     'aws4fetch@^1',
+    'commander@^15',
     'croner@^11',
     'fastest-levenshtein@^1',
     'js-yaml@^5',
     'moment-timezone@^0.6',
+    'prettier@^3',
     'shlex@^2',
     'smol-toml@^1',
   ],
@@ -57,7 +60,6 @@ const project = new cdk.JsiiProject({
     'eslint@^10',
     'fast-check@^5',
     'jest@30.5.2',
-    'prettier@^3',
     'tsx@^4',
     'typescript-eslint@^8',
   ],
@@ -80,6 +82,7 @@ project.package.addField('overrides', {
 });
 project.package.addField('files', [
   'out/index.js',
+  'out/cli.js',
   'out/**/*.d.ts',
   'lib/**/*.cjs',
   'lib/**/*.sh',
@@ -118,7 +121,7 @@ const scripts: Record<string, string> = {
   'test:package': `${install} && jest --selectProjects package`,
   lint: 'eslint --max-warnings 0 . && prettier --check . && npm run --silent lint:cycles',
   // Unlike ESLint's rules for this, dpdm also follows imports of types.
-  'lint:cycles': 'dpdm --no-tree --no-warning --no-progress --exit-code circular:1 lib/index.ts lib/edits/table.ts',
+  'lint:cycles': 'dpdm --no-tree --no-warning --no-progress --exit-code circular:1 lib/index.ts lib/cli/main.ts',
   format: 'prettier --write .',
   typecheck: 'tsc --noEmit && tsc --project tsconfig.job.json',
   bench: `${install} && npm run prepare && tsx bench/main.ts`,
@@ -129,7 +132,7 @@ const scripts: Record<string, string> = {
     'jsii --silence-warnings=reserved-word --silence-warnings=metadata/missing-dev-dependency && npm run --silent bundle',
   // Node imports one file in a third of the time that it takes for all of lib/ file by file.
   bundle:
-    'esbuild lib/index.ts --bundle --platform=node --packages=external --minify-whitespace --line-limit=200 --log-level=warning --outfile=out/index.js',
+    'esbuild index=lib/index.ts cli=lib/cli/main.ts --bundle --platform=node --packages=external --minify-whitespace --line-limit=200 --log-level=warning --outdir=out',
 };
 for (const [name, command] of Object.entries(scripts)) {
   project.setScript(name, command);

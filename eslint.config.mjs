@@ -12,6 +12,7 @@ const LAYERS = [
   ['controllers'],
   ['turndown'],
   ['edits'],
+  ['cli'],
 ];
 
 const BINDING_ROOTS = ['@cdktf/provider-aws', '@cdktf/provider-helm'].map((name) => ({

@@ -3,8 +3,9 @@ import { Construct, type IConstruct } from 'constructs';
 import { Checks, show } from './checks';
 import { refuseCycles } from './cycles';
 import { dependables, dependenciesOn, everythingUnder, isUsersElement } from './depends-on';
+import { Imports } from './imports';
 import { isDeclared, originInStack, setOrigin } from './origin';
-import { type Fields, fieldsOf, literal, readProps, text } from './readers';
+import { type Fields, fieldsOf, literal, mapOf, readProps, text } from './readers';
 import { type Dependency, createData } from './resource';
 import { sameInEveryCopy, shared } from './shared';
 import { isToken } from './tokens';
@@ -23,6 +24,13 @@ export interface ComponentProps {
    * @default - nothing
    */
   readonly dependsOn?: ITerraformDependable[];
+
+  /**
+   * Running resources that the construct takes over, with the id by which their provider imports each. A key is a
+   * resource type, then a name or an ARN if there are several: `aws_eks_addon coredns`. Remove it after the apply.
+   * @default - everything is created
+   */
+  readonly imports?: Record<string, string>;
 }
 
 export const COMPONENT_FIELDS: Fields<ComponentProps> = {
@@ -35,6 +43,7 @@ export const COMPONENT_FIELDS: Fields<ComponentProps> = {
     }),
   ),
   dependsOn: dependables,
+  imports: mapOf(text(), text({ trustTokens: true })),
 };
 
 /** The base of this library's constructs. Any of them can stand in a `dependsOn` list. */
@@ -53,9 +62,14 @@ export abstract class Component extends Construct implements ITerraformDependabl
     }
     super(scope, id);
     const checks = new Checks(this);
-    const { movedFrom, dependsOn = [] } = readProps(checks, fieldsOf(COMPONENT_FIELDS), {
+    const {
+      movedFrom,
+      dependsOn = [],
+      imports,
+    } = readProps(checks, fieldsOf(COMPONENT_FIELDS), {
       movedFrom: props?.movedFrom,
       dependsOn: props?.dependsOn,
+      imports: props?.imports,
     });
     if (!this.node.scopes.some(TerraformStack.isStack) && movedFrom === undefined && dependsOn.length === 0) {
       // A user's construct may hold whole stacks.
@@ -63,6 +77,9 @@ export abstract class Component extends Construct implements ITerraformDependabl
       return;
     }
     takePlace(checks, movedFrom);
+    if (imports) {
+      new Imports(this, imports);
+    }
     const own = dependenciesOn(dependsOn, this);
     const parent = scope.node.scopes.reverse().find((each): each is Component => each instanceof Component);
     this._after = [...(parent?._forParts ?? []), ...own];

@@ -71,6 +71,8 @@ export function resourcesUnder(scope: IConstruct): Resource[] {
 export class Resource<B extends Binding = Binding> implements Dependency {
   public readonly element: InstanceType<B> & OurElement;
   public readonly type: string;
+  /** The arguments that it was made with. */
+  public readonly config: object;
   private readonly stack: TerraformStack;
   private readonly dependencies: Dependency[];
   private readonly ignored: string[] = [];
@@ -87,6 +89,7 @@ export class Resource<B extends Binding = Binding> implements Dependency {
     config: ConfigOf<B>,
     private readonly options: ResourceOptions = {},
   ) {
+    this.config = config as object;
     const settings = { ...(withText(config) as object), provider: options.provider };
     const element = new (elementClassOf(type))(scope, id, settings, (render) => this.complete(render));
     shared(element, OWNER, () => this);
@@ -98,6 +101,11 @@ export class Resource<B extends Binding = Binding> implements Dependency {
 
   public get address(): string {
     return `${this.type}.${this.element.logicalId}`;
+  }
+
+  /** Whether one import block can stand for it. */
+  public get isImportable(): boolean {
+    return /^(aws|helm)_/.test(this.type) && !this.options.forEach;
   }
 
   public get id(): Expression {

@@ -16,6 +16,7 @@ export const SECTIONS: readonly Section[] = [
     rows: [
       ['movedFrom', 'nothing', 'Beside the rename. By itself it is a rename too, and is refused.'],
       ['dependsOn', 'nothing'],
+      ['imports', 'nothing', 'For what is already in the state.'],
       ['cluster', 'refused', 'If it is another cluster.'],
     ],
   },

@@ -22,7 +22,7 @@ const SUBJECTS = [
 ];
 
 /** These mean the same on every construct, and the tests of moves, renames, order and device plugins have them. */
-const TRIED_ELSEWHERE = ['movedFrom', 'dependsOn', 'cluster', 'karpenter', 'devicePlugins'];
+const TRIED_ELSEWHERE = ['movedFrom', 'dependsOn', 'imports', 'cluster', 'karpenter', 'devicePlugins'];
 
 describe.each(constructs)('$construct', ({ construct, props }) => {
   const rows = [...rowsOf(construct).keys()];
