@@ -29,6 +29,7 @@ const project = new cdk.JsiiProject({
   peerDependencyOptions: { pinnedDevDependency: false },
   // shlex 3 is an ES module, which Jest cannot require: it would break the tests of users' stacks.
   bundledDeps: [
+    '@exodus/bytes@^1',
     'aws4fetch@^1',
     'commander@^15',
     'croner@^11',
