@@ -26,12 +26,12 @@ export class Call {
 export class Declaration {
   public readonly reference = new Reference(this);
 
-  /** Without a module, the type is the library's. */
+  /** Without a module, the type is the library's. A provider's own resource is imported by `importId`. */
   public constructor(
     public readonly type: string,
     public readonly id: string,
     public readonly props: Record<string, unknown>,
-    public readonly options: { readonly module?: string; readonly comment?: string },
+    public readonly options: { readonly module?: string; readonly comment?: string; readonly importId?: string },
   ) {}
 }
 
@@ -47,6 +47,8 @@ export interface Step {
 
 export class Draft {
   public readonly declarations: Declaration[] = [];
+  /** Further settings of the AWS provider, such as `defaultTags`. */
+  public readonly provider: Record<string, unknown> = {};
   public readonly imported = new Set<Found>();
   /** With the reason. */
   public readonly left = new Map<Found, string>();
