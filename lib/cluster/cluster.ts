@@ -31,6 +31,7 @@ import { refuseHarmfulEdits } from './edit-rules';
 import { type ClusterAttributes, type ClusterLookupProps, DescribedCluster, LookedUpCluster } from './existing-cluster';
 import { forgetCluster } from './letting-go';
 import { validateNetwork } from './network-rules';
+import { keepOrderOfRemoval } from './removal-order';
 
 /** An EKS cluster with its role, logs, admin access and core add-ons. Add any compute and it runs pods. */
 export class Cluster extends ClusterBase {
@@ -136,6 +137,7 @@ export class Cluster extends ClusterBase {
     grantResourceController(home, controlPlane.ownRole);
     installCoreAddons(home, coreAddons, options.externalCni);
     validateNetwork(state, options);
+    keepOrderOfRemoval(home);
   }
 
   /** @internal */

@@ -25,6 +25,10 @@ export class Roster {
 
   public constructor(private readonly scope: Construct) {}
 
+  public get members(): Resource[] {
+    return [...this.places.keys()];
+  }
+
   /** The resource waits for all earlier stages, and all later stages wait for it. */
   public join(resource: Resource, place: Place): void {
     this.places.set(resource, place);

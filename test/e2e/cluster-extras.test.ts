@@ -26,6 +26,14 @@ async function kubectlWith({ aws }: Sandbox, kubeconfig: string, ...args: string
   );
 }
 
+/** All that some steps of an apply wait for, from the output of `terraform graph`. */
+function awaitedBy(graph: string, steps: RegExp): string[] {
+  const edges = [...graph.matchAll(/^\s*(".*") -> (".*")$/gm)];
+  const found = new Set(edges.filter(([, from]) => steps.test(from)).map(([, , to]) => to));
+  found.forEach((step) => edges.forEach(([, from, to]) => from === step && found.add(to)));
+  return [...found];
+}
+
 scenario(
   'an existing cluster in China gains logs, sign-in, capabilities and hybrid roles',
   { region: 'cn-north-1' },
@@ -139,6 +147,11 @@ scenario('logging, a capability and a release go while the cluster is updated', 
   expect(summary(await sandbox.plan(stackWith(false)))).toEqual(
     expect.arrayContaining(['update aws_eks_cluster', 'delete aws_eks_capability', 'delete helm_release']),
   );
+  // Terraform works out this order afresh for each command, and it must not be a matter of luck.
+  for (let round = 0; round < 3; round++) {
+    const graph = await sandbox.print(['graph', '-plan=plan']);
+    expect(awaitedBy(graph, /aws_eks_capability.*destroy/).join('\n')).toMatch(/helm_release.App.*destroy/);
+  }
   expectOrder(await sandbox.applyPlan(), /delete helm_release.App/, /delete aws_eks_capability/);
 });
 
