@@ -1,4 +1,4 @@
-// For maintainers: copies upstream's charts from their public repositories into a folder, for the end-to-end tests.
+// For maintainers: copies upstream's charts and Terraform modules from their repositories, for the end-to-end tests.
 import { execFileSync } from 'node:child_process';
 import { cpSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -33,6 +33,12 @@ const SOURCES = [
   },
 ];
 
+// By the major version of terraform-aws-eks: its tag, and those of the modules that it and its examples call.
+const MODULES = {
+  20: { eks: 'v20.37.2', kms: 'v2.1.0', vpc: 'v5.21.0' },
+  21: { eks: 'v21.19.0', kms: 'v4.0.0', vpc: 'v6.6.0' },
+};
+
 const folder = resolve(process.argv[2] || process.env.CDKTF_EKS_CHARTS || '.tools/charts');
 
 for (const { repository, tag, charts, linked = [], files = {} } of SOURCES) {
@@ -62,4 +68,16 @@ for (const { repository, tag, charts, linked = [], files = {} } of SOURCES) {
   }
 }
 
-console.log(`Test on them with: CDKTF_EKS_CHARTS=${folder} npm run test:e2e`);
+const modules = join(folder, 'modules');
+rmSync(modules, { recursive: true, force: true });
+for (const [major, tags] of Object.entries(MODULES)) {
+  for (const [name, tag] of Object.entries(tags)) {
+    const target = join(modules, major, name);
+    const repository = `https://github.com/terraform-aws-modules/terraform-aws-${name}`;
+    execFileSync('git', ['clone', '--depth=1', `--branch=${tag}`, repository, target], { stdio: 'pipe' });
+    rmSync(join(target, '.git'), { recursive: true });
+  }
+}
+
+console.log(`Test on the charts with: CDKTF_EKS_CHARTS=${folder} npm run test:e2e`);
+console.log(`Adopt the modules' examples with: CDKTF_EKS_MODULES=${modules} npx jest test/e2e/adopt-module`);

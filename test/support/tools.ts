@@ -3,12 +3,20 @@ import { createHash, randomUUID } from 'node:crypto';
 import { existsSync, mkdirSync, rmSync, symlinkSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 
+/** What terraform-aws-eks needs beside the providers of AWS and Helm. */
+const MODULE_PROVIDERS = ['cloudinit=2.4.0', 'null=3.3.0', 'time=0.14.0', 'tls=4.3.0'];
+
+const providers = (...names: string[]) => names.map((name) => `terraform-provider-${name}`);
+
 /** The conda-forge packages of each tool. To use one more program, add a line and call `program`. */
 const TOOLS = {
   terraform: ['terraform=1.15.5'],
   opentofu: ['opentofu=1.11.5'],
   providers: ['terraform-provider-aws=6.25.0', 'terraform-provider-helm=3.1.1'],
   'newer-providers': ['terraform-provider-aws=6.46.0', 'terraform-provider-helm=3.1.2'],
+  'providers-of-module-20': providers('aws=5.100.0', 'helm=2.17.0', ...MODULE_PROVIDERS),
+  'providers-of-module-21': providers('aws=6.46.0', 'helm=3.1.2', ...MODULE_PROVIDERS),
+  awscli: ['awscli=2.36.47'],
   moto: ['moto=5.1.22', 'flask=3.1.3', 'flask-cors=6.0.2'],
   kubernetes: ['kubernetes-server=1.34.3', 'kubernetes-client=1.34.3', 'etcd=3.4.16', 'openssl=3'],
   kubelet: ['kubernetes-node=1.34.3'],
@@ -20,6 +28,8 @@ const TOOLS = {
 };
 
 export type Tool = keyof typeof TOOLS;
+
+export type Providers = Extract<Tool, `${string}providers${string}`>;
 
 const FOLDER = resolve(process.env.CDKTF_EKS_TOOLS || join(__dirname, '../../.tools'));
 

@@ -2,11 +2,14 @@ import { ACCOUNT } from '../regions';
 import type { Region } from './model';
 import { AwsError, type Call, jsonReply, type Reply, xmlReply } from './protocol';
 
+const RELEASE_OF_IMAGE = /(1\.\d\d)\b.*\/(?:release|image)_version$/;
+
 /** AWS's public image parameters. The account's own parameters are moto's. */
 export function serveSsm({ headers, body }: Call, { account, arn }: Region): Reply | undefined {
   const { Name } = JSON.parse(body);
   if (headers['x-amz-target'] !== 'AmazonSSM.GetParameter' || !Name.startsWith('/aws/service/')) return undefined;
-  const Value = account.catalog.parameter(Name);
+  const [, version] = RELEASE_OF_IMAGE.exec(Name) ?? [];
+  const Value = version ? account.catalog.releaseVersion(version) : account.catalog.parameter(Name);
   if (!Value) throw new AwsError('ParameterNotFound', `Parameter ${Name} not found`);
   return jsonReply({ Parameter: { Name, Value, Type: 'String', Version: 1, ARN: arn('ssm', `parameter${Name}`) } });
 }
