@@ -45,6 +45,12 @@ export interface Step {
   readonly commands: readonly (readonly string[])[];
 }
 
+/** cdktf leaves the first two out of addresses, and the stack already has the others. */
+const RESERVED_ID = /^(Default|Resource|Aws|Eks(Memory|Environment))$/;
+
+/** The last word of a type's name, such as `Group`. */
+export const kindOf = (type: string): string => type.replace(/^.*(?=[A-Z])/, '');
+
 export class Draft {
   public readonly declarations: Declaration[] = [];
   /** Further settings of the AWS provider, such as `defaultTags`. */
@@ -65,7 +71,8 @@ export class Draft {
     options: Declaration['options'] = {},
   ): Declaration {
     const words = name.match(/[A-Za-z0-9]+/g) ?? [type];
-    const wanted = words.map((word) => word[0].toUpperCase() + word.slice(1)).join('');
+    const joined = words.map((word) => word[0].toUpperCase() + word.slice(1)).join('');
+    const wanted = RESERVED_ID.test(joined) ? joined + kindOf(type) : joined;
     let id = wanted;
     for (let count = 2; this.ids.has(id); count++) {
       id = `${wanted}${count}`;

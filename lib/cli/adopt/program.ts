@@ -3,7 +3,7 @@ import * as babel from 'prettier/plugins/babel';
 import * as estree from 'prettier/plugins/estree';
 import { format } from 'prettier/standalone';
 import { sortedBy } from '../../core/data';
-import type { Declaration, Draft, Reference } from './draft';
+import { type Declaration, type Draft, type Reference, kindOf } from './draft';
 import type { Inventory } from './inventory';
 import { type Names, commentOf, literalOf } from './literals';
 
@@ -83,7 +83,7 @@ class Writer implements Names {
 
   /** Such as `generalGroup`. With the type's last word in it, it is no reserved word. */
   private newVariable({ type, id }: Declaration): string {
-    const kind = type.replace(/^.*(?=[A-Z])/, '');
+    const kind = kindOf(type);
     const hasKind = id === type || (id.endsWith(kind) && id !== kind);
     const words = /^\d/.test(id) ? kind + id : hasKind ? id : id + kind;
     let variable = words[0].toLowerCase() + words.slice(1);
