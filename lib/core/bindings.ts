@@ -54,6 +54,9 @@ export class TerraformData extends TerraformResource {
   }
 }
 
+/** Each is written out, for the build for the other tool to rename. */
+const FOLDERS: Record<string, string> = { aws: '@cdktf/provider-aws/lib', helm: '@cdktf/provider-helm/lib' };
+
 /** `aws_iam_role` is in `iam-role`, and `data.aws_ami` in `data-aws-ami`. */
 export function loadBinding(type: string): Binding {
   if (type === TerraformData.tfResourceType) {
@@ -63,6 +66,6 @@ export function loadBinding(type: string): Binding {
   const [provider] = name.split('_');
   const path = type.replace(/^(aws|helm)_/, '').replace(/[._]/g, '-');
   // eslint-disable-next-line @typescript-eslint/no-require-imports
-  const classes = Object.values<Binding>(require(`@cdktf/provider-${provider}/lib/${path}`));
+  const classes = Object.values<Binding>(require(`${FOLDERS[provider]}/${path}`));
   return classes.find((each) => each.tfResourceType === name) as Binding;
 }
