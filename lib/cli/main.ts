@@ -1,12 +1,10 @@
 #!/usr/bin/env node
 // The entry of `npx cdktf-eks`. The library's own entry never loads this folder.
+import './check-environment';
 import { readFileSync } from 'node:fs';
 import { Command } from 'commander';
 import { packageFile } from '../core/package-files';
-import { Refusal } from './refusal';
-
-/** Apart from 1, which `review --fail-on` gives to a plan that it has read. */
-const REFUSED = 2;
+import { REFUSED, Refusal } from './refusal';
 
 const { name, version } = JSON.parse(readFileSync(packageFile('package.json'), 'utf8')) as Record<string, string>;
 
