@@ -136,10 +136,10 @@ const scripts: Record<string, string> = {
   'edit-table': 'tsx scripts/edit-table.ts',
   // npm runs this for `npm pack`, `npm publish` and an install from a git URL.
   prepare:
-    'jsii --silence-warnings=reserved-word --silence-warnings=metadata/missing-dev-dependency && npm run --silent bundle',
+    'jsii --silence-warnings=reserved-word --silence-warnings=metadata/missing-dev-dependency && npm run --silent bundle && node scripts/name-classes.mjs',
   // Node imports one file in a third of the time that it takes for all of lib/ file by file.
   bundle:
-    'esbuild index=lib/index.ts cli=lib/cli/main.ts --bundle --platform=node --packages=external --minify-whitespace --line-limit=200 --log-level=warning --outdir=out && node scripts/name-classes.mjs',
+    'esbuild index=lib/index.ts cli=lib/cli/main.ts --bundle --platform=node --packages=external --minify-whitespace --line-limit=200 --log-level=warning --outdir=out',
 };
 for (const [name, command] of Object.entries(scripts)) {
   project.setScript(name, command);
