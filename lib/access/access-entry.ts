@@ -64,8 +64,12 @@ export interface AccessEntryProps extends ComponentProps {
   readonly nodeType?: 'EC2_LINUX' | 'EC2_WINDOWS' | 'HYBRID_LINUX';
 }
 
-const POLICIES = { admin: 'AmazonEKSAdminPolicy', edit: 'AmazonEKSEditPolicy', view: 'AmazonEKSViewPolicy' };
-const COMMON_POLICIES = [...Object.values(POLICIES), CLUSTER_ADMIN_POLICY, 'AmazonEKSAdminViewPolicy'];
+export const ACCESS_POLICIES = {
+  admin: 'AmazonEKSAdminPolicy',
+  edit: 'AmazonEKSEditPolicy',
+  view: 'AmazonEKSViewPolicy',
+};
+const COMMON_POLICIES = [...Object.values(ACCESS_POLICIES), CLUSTER_ADMIN_POLICY, 'AmazonEKSAdminViewPolicy'];
 const IAM_POLICY = /^((Administrator|PowerUser|ReadOnly|ViewOnly)Access|AmazonEKS(Cluster|Service|WorkerNode)Policy)$/;
 
 export const accessPolicyName = refined(
@@ -159,7 +163,7 @@ export class AccessEntry extends Component {
   ): Dependency {
     const { access, namespaces, kubernetesGroups, username, ...rest } = options;
     const policyName =
-      access === 'admin' && !namespaces ? CLUSTER_ADMIN_POLICY : access ? POLICIES[access] : rest.policyName;
+      access === 'admin' && !namespaces ? CLUSTER_ADMIN_POLICY : access ? ACCESS_POLICIES[access] : rest.policyName;
     if (access && rest.policyName) {
       checks.refuse(
         `access (${show(access)}) and policyName (${show(rest.policyName)}) both choose a policy. For both, declare two entries.`,

@@ -9,11 +9,12 @@ import { createLocal } from '../core/blocks';
 import { Checks, show } from '../core/checks';
 import { sortedBy } from '../core/data';
 import { type Expression, asText, deferred, hcl, resolved } from '../core/expression';
+import { importsAlso, knownAs } from '../core/imports';
 import { choose, equal, replaced } from '../core/logic';
 import { childId } from '../core/names';
 import type { Dependency, Resource, ResourceOptions } from '../core/resource';
 import { SETTLE } from '../core/settle';
-import { shared } from '../core/shared';
+import { shared, sharedIfAny } from '../core/shared';
 import { isToken } from '../core/tokens';
 import { ACCESS_ENTRY, claimInAws } from '../core/unique-names';
 import { Role } from '../iam/role';
@@ -71,6 +72,13 @@ export function accessClaims({ state }: ClusterContext): Map<string, AccessClaim
 export function claimEntry(checks: Checks, context: ClusterContext, prop: string, arn: string, type: EntryType): void {
   const key = keyOf(context, arn);
   const earlier = accessClaims(context).get(key);
+  importsAlso(checks.scope, () => {
+    const holder = sharedIfAny<Principal | Entry>(
+      context.scope,
+      childId(type === 'STANDARD' ? 'Access' : 'NodeAccess', key),
+    );
+    return holder instanceof Construct ? holder : holder?.element;
+  });
   if (!earlier) {
     accessClaims(context).set(key, { type, owner: checks.scope, context, principalArn: arn });
   } else if (earlier.type !== type) {
@@ -179,6 +187,7 @@ class Principal extends Construct {
   ) {
     super(context.scope, id);
     const checks = new Checks(this);
+    knownAs(this, () => this.arn);
     if (isToken(arn)) {
       checks.require(
         hcl`(length([for other in ${namedPrincipals(context)} : other if other == ${canonical(arn)}]) <= 1)`,

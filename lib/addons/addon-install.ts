@@ -1,5 +1,5 @@
 import type { DataAwsEksAddonVersion } from '@cdktf/provider-aws/lib/data-aws-eks-addon-version';
-import type { EksAddon } from '@cdktf/provider-aws/lib/eks-addon';
+import type { EksAddon, EksAddonPodIdentityAssociation } from '@cdktf/provider-aws/lib/eks-addon';
 import type { Construct } from 'constructs';
 import type { Pod } from '../context/compute';
 import type { ClusterContext } from '../context/context';
@@ -7,12 +7,13 @@ import { whyUnhosted } from '../context/hosts';
 import { joinOrder } from '../context/order';
 import { lodge } from '../context/room';
 import { Checks, show, validate } from '../core/checks';
-import { type DataMap, isMap, merge, nonEmpty } from '../core/data';
+import { type DataMap, isMap, mapDefined, merge, nonEmpty } from '../core/data';
 import { json } from '../core/encode';
 import { deferred, source } from '../core/expression';
 import { held } from '../core/held';
 import { equal, not } from '../core/logic';
 import type { Resource } from '../core/resource';
+import { isToken } from '../core/tokens';
 import type { Role } from '../iam/role';
 import { Identity, POD_IDENTITY_AGENT, type ServiceAccount } from '../identity/identity';
 import { CNI_POLICY, CORE_DNS, VPC_CNI, ipv6CniStatements, knownAddon } from './addon-catalog';
@@ -27,6 +28,10 @@ export interface AddonInstall extends Partial<ServiceAccount> {
   readonly name: string;
   readonly version?: string;
   readonly configuration?: DataMap;
+  /** Sent in place of the configuration, which then holds the same as data. */
+  readonly configurationText?: string;
+  readonly hasOwnRole?: boolean;
+  readonly podIdentityRoles?: Record<string, string>;
   /** Adds to the configuration what is known only at synth. */
   readonly completed?: (configuration: DataMap) => DataMap;
   readonly preserve?: boolean;
@@ -47,6 +52,7 @@ export function installAddon(
   const {
     name,
     configuration,
+    configurationText,
     completed = (all): DataMap => all,
     preserve,
     tags,
@@ -61,6 +67,7 @@ export function installAddon(
       : `name (${show(name)}) is also installed by ${holder}. Keep one.`,
   );
   const fromCluster = name === VPC_CNI ? clusterCniConfiguration(checks, context) : undefined;
+  const associations = ownAssociations(checks, context, install);
   checks.done();
   const known = knownAddon(name);
   const pod = known?.pod && configuredPod(known.pod, configuration, known.podConfigurationKey);
@@ -75,7 +82,11 @@ export function installAddon(
       addonName: name,
       addonVersion: versionOf(scope, context, install),
       // The provider keeps the last configuration when none is sent, so add-ons known to have a schema send an empty one.
-      configurationValues: json(deferred(() => nonEmpty(inSchemaTypes(name, all())) ?? (known && {}))),
+      configurationValues:
+        configurationText === undefined
+          ? json(deferred(() => nonEmpty(inSchemaTypes(name, all())) ?? (known && {})))
+          : configurationText || undefined,
+      podIdentityAssociation: associations,
       serviceAccountRoleArn: identity?.irsaRoleArn,
       resolveConflictsOnCreate: 'OVERWRITE',
       resolveConflictsOnUpdate: 'OVERWRITE',
@@ -85,6 +96,9 @@ export function installAddon(
     { dependsOn: [identity], checks },
   );
   refuseHarmfulEdits(addon, context, name);
+  if (configurationText !== undefined && !isToken(configurationText)) {
+    validate(scope, () => warnOfLack(checks, merge(neededConfiguration(context, install, pod), fromCluster), install));
+  }
   joinOrder(scope, context, addon, { stage: known?.isBeforeNodes ? 'networking' : 'addons', after });
   if (name === CORE_DNS) {
     validate(scope, () => addon.exists() !== false && whyKarpenterWouldWait(context, addon));
@@ -100,6 +114,49 @@ export function installAddon(
     tenant: () => (pod && !install.isOnFargate?.() ? { pod } : undefined),
   });
   return { addon, identity };
+}
+
+/** Those that the add-on holds itself. */
+function ownAssociations(
+  checks: Checks,
+  { state }: ClusterContext,
+  install: AddonInstall,
+): EksAddonPodIdentityAssociation[] | undefined {
+  const { name, podIdentityRoles } = install;
+  const binding = podIdentityRoles && bindingOf(install);
+  const namespace = knownAddon(name)?.namespace ?? install.namespace ?? 'kube-system';
+  return (
+    podIdentityRoles &&
+    Object.entries(podIdentityRoles).map(([serviceAccount, roleArn]) => {
+      const intro = `podIdentityRoles (${show(serviceAccount)})`;
+      if (serviceAccount === binding?.serviceAccountName) {
+        checks.require(
+          binding.identity === 'irsa',
+          () =>
+            `${intro} is also bound by the other props of the role, and can have one association. Remove one or the other.`,
+        );
+      } else {
+        state.claim(
+          checks,
+          `service account ${namespace}/${serviceAccount}`,
+          (holder) => `${intro} already has the role of ${holder}, and can have one only. Remove one or the other.`,
+        );
+      }
+      return { serviceAccount, roleArn };
+    })
+  );
+}
+
+/** A warning, since the running add-on may have the setting from elsewhere. */
+function warnOfLack(checks: Checks, needed: DataMap, { name, configuration = {} }: AddonInstall): undefined {
+  const lacking = mapDefined(needed, (value, key) => (configuration[key] === undefined ? value : undefined));
+  // Only old versions need to be told that they run on Fargate.
+  if (name !== CORE_DNS && nonEmpty(lacking)) {
+    checks.warnOnce(
+      `configurationText lacks ${Object.keys(lacking).join(' and ')}, which this cluster needs of ${name}. State configuration instead, to which that is added.`,
+    );
+  }
+  return undefined;
 }
 
 /** What the rest of the cluster asks of an add-on. Call it at synth. */

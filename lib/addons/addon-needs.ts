@@ -15,6 +15,7 @@ const COMPUTE_TYPES: Record<Compute['kind'], ComputeType> = {
   fargate: 'fargate',
   autoMode: 'auto',
   hybrid: 'hybrid',
+  external: 'ec2',
 };
 
 /** The `Addon`s of a cluster in every stack, by name. Ask it at synth. */

@@ -4,12 +4,16 @@ import type { EksPodIdentityAssociation } from '@cdktf/provider-aws/lib/eks-pod-
 import type { IamRolePolicyAttachment } from '@cdktf/provider-aws/lib/iam-role-policy-attachment';
 import { TerraformResource } from 'cdktf';
 import type { ClusterContext } from '../context/context';
+import { ROLE } from '../core/arn-kinds';
+import { arnOf } from '../core/arns';
 import { type Checks, misspelling, show, validate } from '../core/checks';
-import { type DataMap, isMap, valueAt } from '../core/data';
+import { type DataMap, isMap, nonEmpty, valueAt } from '../core/data';
 import { isUsersElement } from '../core/depends-on';
+import { literal, mapOf } from '../core/readers';
 import { isToken } from '../core/tokens';
 import type { ServiceAccount } from '../identity/identity';
 import { GRANTING_PROPS } from '../identity/props';
+import { objectName } from '../kubernetes/metadata';
 import { type Account, knownAddon } from './addon-catalog';
 
 /** The props that shape an add-on's role. */
@@ -32,6 +36,20 @@ const FACTORIES = new Map([
 interface Request extends Partial<ServiceAccount> {
   readonly name: string;
   readonly configuration?: DataMap;
+  readonly hasOwnRole?: boolean;
+  readonly podIdentityRoles?: Record<string, string>;
+}
+
+export const podIdentityRoles = mapOf(literal(objectName()), arnOf(ROLE));
+
+/** `subject` is the prop that says so, in the user's terms. */
+export function checkWithoutRole(checks: Checks, subject: string, options: Omit<Request, 'name'> = {}): void {
+  const stated = ([...ROLE_PROPS, 'serviceAccountName', 'podIdentityRoles'] as const).filter((prop) => options[prop]);
+  if (stated.length > 0) {
+    checks.refuse(
+      `${subject} (false) leaves the pods the nodes' role, so ${stated.join(' and ')} would have no effect. Remove one or the other.`,
+    );
+  }
 }
 
 /** The service account that gets a role, if any does, with the props of that role. */
@@ -45,7 +63,9 @@ function accountOf(request: Request): ServiceAccount | undefined {
   const { account, namespace: home } = knownAddon(request.name) ?? {};
   const { serviceAccountName, namespace } = request;
   const isAskedFor = !serviceAccountName && ROLE_PROPS.some((prop) => request[prop] !== undefined);
-  if (account && (account.isAlwaysBound || isAskedFor)) {
+  const isBoundOtherwise =
+    request.hasOwnRole === false || Object.hasOwn(request.podIdentityRoles ?? {}, account?.name ?? '');
+  if (account && ((account.isAlwaysBound && !isBoundOtherwise) || isAskedFor)) {
     return {
       namespace: namespace ?? home ?? 'kube-system',
       serviceAccountName: serviceAccountName ?? account.name,
@@ -66,7 +86,10 @@ export function checkPermissions(checks: Checks, context: ClusterContext, reques
     checkBinding(checks, request, binding, accounts);
   }
   const isNeeded = ({ name, isAlwaysBound, neededIf }: Account): boolean =>
-    !isAlwaysBound && name !== binding?.serviceAccountName && (neededIf?.(request.configuration ?? {}) ?? true);
+    request.hasOwnRole !== false &&
+    !isAlwaysBound &&
+    name !== binding?.serviceAccountName &&
+    (neededIf?.(request.configuration ?? {}) ?? true);
   for (const each of accounts.filter(isNeeded)) {
     const { name, purpose, awsPolicies } = each;
     const remedy =
@@ -116,7 +139,11 @@ function checkBinding(checks: Checks, request: Request, binding: ServiceAccount,
 
 /** Whether the props give the add-on's pods any permissions, or a role that may have some. */
 export function hasPermissions(request: Request): boolean {
-  return Boolean(request.role ?? request.targetRoleArn) || GRANTING_PROPS.some((prop) => request[prop]?.length);
+  return (
+    request.hasOwnRole === false ||
+    Boolean(request.role ?? request.targetRoleArn ?? nonEmpty(request.podIdentityRoles)) ||
+    GRANTING_PROPS.some((prop) => request[prop]?.length)
+  );
 }
 
 function waysToGrant(name: string): string {

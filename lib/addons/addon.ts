@@ -19,11 +19,12 @@ import { CORE_DNS, EBS_DRIVER, S3_DRIVER, VPC_CNI, knownAddon, volumeKeyStatemen
 import { installAddon } from './addon-install';
 import { addonName } from './addon-name';
 import { addonsOf, checkNeeds, prerequisitesOf } from './addon-needs';
-import { ROLE_PROPS, checkPermissions, hasPermissions } from './addon-permissions';
+import { ROLE_PROPS, checkPermissions, checkWithoutRole, hasPermissions, podIdentityRoles } from './addon-permissions';
 import { addonVersion, checkAddonVersion } from './addon-version';
 import { checkCniSettings } from './cni-checks';
 import { adoptCniAddon, checkAgainstCluster } from './cni-install';
 import { checkConfiguration } from './configuration-checks';
+import { checkTextStandsAlone, configurationOf, configurationText } from './configuration-text';
 import { bucketStatements, installDriversStorageClass } from './storage';
 import { keepVolumeKey } from './volume-key';
 import { inheritingVolumeTags, withVolumeTags } from './volume-tags';
@@ -47,6 +48,25 @@ export interface AddonProps extends ComponentProps, PodRoleOptions {
    * @default - none
    */
   readonly configuration?: Record<string, unknown>;
+
+  /**
+   * In place of `configuration`: JSON or YAML that EKS gets as it is, with nothing added. Empty text sends none,
+   * so a running add-on keeps what it has.
+   * @default - `configuration`, with what the cluster needs
+   */
+  readonly configurationText?: string;
+
+  /**
+   * False leaves its pods the permissions of the nodes' role.
+   * @default - a known add-on that needs permissions gets a role
+   */
+  readonly hasOwnRole?: boolean;
+
+  /**
+   * ARNs of roles made elsewhere, by service account, whose Pod Identity associations the add-on holds itself.
+   * @default - an association is a resource of its own
+   */
+  readonly podIdentityRoles?: Record<string, string>;
 
   /**
    * The service account that gets a role.
@@ -91,6 +111,9 @@ const PROPS = struct<AddonProps>({
   name: required(addonName),
   version: addonVersion,
   configuration: rawData,
+  configurationText,
+  hasOwnRole: flag,
+  podIdentityRoles,
   serviceAccountName: objectName(),
   namespace: namespaceName,
   ...POD_ROLE_FIELDS,
@@ -114,8 +137,11 @@ export class Addon extends Component {
     const options = readProps(checks, PROPS, props);
     const { name } = options;
     const context = contextOf(options.cluster, this);
-    const tagsVolumes = name === EBS_DRIVER && !isToken(options.configuration?.controller);
-    const configuration = tagsVolumes ? withVolumeTags(checks, context, options.configuration) : options.configuration;
+    const tagsVolumes =
+      name === EBS_DRIVER && options.configurationText === undefined && !isToken(options.configuration?.controller);
+    const configuration = tagsVolumes
+      ? withVolumeTags(checks, context, options.configuration)
+      : configurationOf(options);
     checkAddon(checks, context, options);
 
     const isThereAlready = context.facts.isExisting && (knownAddon(name)?.isBeforeNodes || name === CORE_DNS);
@@ -132,7 +158,7 @@ export class Addon extends Component {
       ? inheritingVolumeTags(checks, new InheritedTags(context.aws, addon), options.configuration)
       : undefined;
     addonsOf(context).set(name, addon);
-    checkNeeds(checks, context, options, addon);
+    checkNeeds(checks, context, { ...options, configuration }, addon);
     checkPermissions(checks, context, options, addon.element);
     this.resource = addon.element;
     this.role = identity?.role;
@@ -170,6 +196,14 @@ function checkAddon(checks: Checks, context: ClusterContext, props: AddonProps):
   }
   checkAddonVersion(checks, 'version', name, props.version, context.facts.version);
   checkConfiguration(checks, 'configuration', name, props);
+  checkTextStandsAlone(checks, '', props);
+  if (props.hasOwnRole === false) {
+    checkWithoutRole(checks, 'hasOwnRole', props);
+    checks.require(
+      !props.bucketArns,
+      () => 'bucketArns needs a role, and hasOwnRole is false. Remove one or the other.',
+    );
+  }
   checkPodRole(checks, props, statementsOf(props));
   refuseChangesToBroughtRole(checks, props, ['bucketArns']);
   const stated = (names: readonly (keyof AddonProps)[]): string[] => names.filter((each) => props[each] !== undefined);

@@ -6,6 +6,7 @@ import { type Fields, flag, integer, rawData, required, struct } from '../core/r
 import { POD_IDENTITY_AGENT } from '../identity/identity';
 import { IDENTITY_FIELDS, type IdentityOptions } from '../identity/props';
 import { CORE_DNS, KUBE_PROXY, VPC_CNI } from './addon-catalog';
+import { podIdentityRoles } from './addon-permissions';
 import { addonVersion, checkAddonVersion } from './addon-version';
 import { checkCniSettings } from './cni-checks';
 import {
@@ -18,6 +19,7 @@ import {
   variableOf,
 } from './cni-settings';
 import { checkConfiguration } from './configuration-checks';
+import { checkTextStandsAlone, configurationOf, configurationText } from './configuration-text';
 
 /** Options of an add-on that comes with the cluster. */
 export interface CoreAddonOptions {
@@ -38,6 +40,13 @@ export interface CoreAddonOptions {
    * @default - none
    */
   readonly configuration?: Record<string, unknown>;
+
+  /**
+   * In place of `configuration`: JSON or YAML that EKS gets as it is, with nothing added. Empty text sends none,
+   * so a running add-on keeps what it has.
+   * @default - `configuration`, with what the cluster needs
+   */
+  readonly configurationText?: string;
 }
 
 /** Options of the Amazon VPC CNI. */
@@ -53,6 +62,12 @@ export interface VpcCniOptions extends CoreAddonOptions, IdentityOptions, PodNet
    * @default false
    */
   readonly networkPolicy?: boolean;
+
+  /**
+   * ARNs of roles made elsewhere, by service account, whose Pod Identity associations the add-on holds itself.
+   * @default - an association is a resource of its own
+   */
+  readonly podIdentityRoles?: Record<string, string>;
 }
 
 /** The range within which EKS scales CoreDNS with the cluster. */
@@ -106,14 +121,22 @@ export interface CoreAddons {
   readonly podIdentityAgent?: CoreAddonOptions;
 }
 
-const ADDON_NAMES: Record<keyof CoreAddons, string> = {
+export const ADDON_NAMES: Record<keyof CoreAddons, string> = {
   vpcCni: VPC_CNI,
   kubeProxy: KUBE_PROXY,
   coreDns: CORE_DNS,
   podIdentityAgent: POD_IDENTITY_AGENT,
 };
 
-const COMMON: Fields<CoreAddonOptions> = { enabled: flag, version: addonVersion, configuration: rawData };
+/** The options that become configuration. */
+const TYPED = ['prefixDelegation', 'networkPolicy', ...Object.keys(POD_NETWORK_FIELDS), 'replicas', 'autoScaling'];
+
+const COMMON: Fields<CoreAddonOptions> = {
+  enabled: flag,
+  version: addonVersion,
+  configuration: rawData,
+  configurationText,
+};
 
 export const coreAddons = struct<CoreAddons>({
   vpcCni: struct<VpcCniOptions>({
@@ -122,6 +145,7 @@ export const coreAddons = struct<CoreAddons>({
     networkPolicy: flag,
     ...POD_NETWORK_FIELDS,
     ...IDENTITY_FIELDS,
+    podIdentityRoles,
   }),
   kubeProxy: struct(COMMON),
   coreDns: struct<CoreDnsOptions>({
@@ -146,11 +170,11 @@ function typedDnsConfiguration({ replicas, autoScaling }: CoreDnsOptions): DataM
 }
 
 export function cniConfiguration(options: VpcCniOptions = {}): DataMap {
-  return merge(typedCniConfiguration(options), options.configuration);
+  return merge(typedCniConfiguration(options), configurationOf(options));
 }
 
 export function dnsConfiguration(options: CoreDnsOptions = {}): DataMap {
-  return merge(typedDnsConfiguration(options), options.configuration);
+  return merge(typedDnsConfiguration(options), configurationOf(options));
 }
 
 export function hasPrefixDelegation(options?: VpcCniOptions): boolean {
@@ -164,6 +188,7 @@ export function coreCniFacts(options: VpcCniOptions = {}): CniFacts | undefined 
 export function checkCoreAddons(checks: Checks, addons: CoreAddons, clusterVersion: string): void {
   for (const [name, { enabled, ...rest }] of Object.entries<CoreAddonOptions>({ ...addons })) {
     checkConfiguration(checks, `coreAddons.${name}.configuration`, ADDON_NAMES[name as keyof CoreAddons], rest);
+    checkTextStandsAlone(checks, `coreAddons.${name}.`, rest, TYPED);
     if (enabled === false && Object.keys(rest).length > 0) {
       checks.refuse(
         `coreAddons.${name} is not enabled, so its ${Object.keys(rest).join(' and ')} would have no effect. Remove one or the other.`,

@@ -22,7 +22,7 @@ export function installCoreAddons(home: ClusterContext, addons: CoreAddons, hasE
         !facts.hasAutoMode || compute.hasOwnNodes || Object.keys(options ?? {}).length > 0;
       existsOnlyIf(scope, () => and(isWanted(), exists?.() ?? true));
       const configuration = name === VPC_CNI ? cniConfiguration(options) : options?.configuration;
-      installAddon(scope, home, { ...options, name, configuration });
+      installAddon(scope, home, { ...options, name, configuration, hasOwnRole: !facts.nodesNeedCniPolicy });
     }
   };
   const { podIdentityAgent: agent } = addons;

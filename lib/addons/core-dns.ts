@@ -8,6 +8,7 @@ import { existsOnlyIf } from '../core/existence';
 import { sharedIfAny } from '../core/shared';
 import { CORE_DNS, CORE_DNS_POD } from './addon-catalog';
 import { configuredPod, installAddon } from './addon-install';
+import { configurationOf } from './configuration-text';
 import { type CoreDnsOptions, dnsConfiguration } from './core-addon-props';
 
 const PLACEMENT = 'placement of CoreDNS';
@@ -29,7 +30,7 @@ class CoreDnsPlacement {
     private readonly home: ClusterContext,
     private readonly options: CoreDnsOptions = {},
   ) {
-    this.pod = configuredPod(CORE_DNS_POD, options.configuration);
+    this.pod = configuredPod(CORE_DNS_POD, configurationOf(options));
     this.offerIn(home);
     home.inOtherStacks((context) => this.offerIn(context));
     validate(home.scope, () => this.problem());
@@ -43,6 +44,7 @@ class CoreDnsPlacement {
       name: CORE_DNS,
       version: this.options.version,
       configuration: dnsConfiguration(this.options),
+      configurationText: this.options.configurationText,
       isOnFargate: () => this.isOnFargateIn(context),
     });
   }

@@ -26,6 +26,8 @@ export function checkCoreServices(home: ClusterContext, addons: CoreAddons, hasE
     () =>
       state.compute.hasWindows &&
       !state.hasAddon(VPC_CNI) &&
+      // A CNI from elsewhere that needs the nodes' policy is the VPC CNI.
+      !(hasExternalCni && home.facts.nodesNeedCniPolicy) &&
       'coreAddons.vpcCni.enabled (false) leaves Windows nodes with no addresses for their pods. Enable it.',
   );
   validate(state.construct, () => warnIf(checks, whyNoPodNetwork(home, addons)));

@@ -50,12 +50,12 @@ export function attributesOf(
 export function oidcOf(
   aws: Aws,
   cluster: AnyCluster,
-  provider: Resource<typeof IamOpenidConnectProvider | typeof DataAwsIamOpenidConnectProvider>,
+  provider?: Resource<typeof IamOpenidConnectProvider | typeof DataAwsIamOpenidConnectProvider>,
 ): ClusterFacts['oidc'] {
   const issuerHostAndPath = replaced(cluster.text(ISSUER_URL), /^https:\/\//, '');
   return {
     provider,
-    arnOnceCreated: provider.text('arn'),
+    arnOnceCreated: provider?.text('arn'),
     issuerHostAndPath,
     providerArn: aws.arn('iam', `oidc-provider/${issuerHostAndPath}`, { region: '' }),
   };

@@ -1,7 +1,7 @@
 import type { IResolvable } from 'cdktf';
 import { principalArn } from '../access/access';
 import { type CoreAddons, coreAddons } from '../addons/core-addon-props';
-import { arn, awsId, cidr, ipv4Cidr } from '../core/aws-readers';
+import { arn, awsId, cidr, ipv4Cidr, tags } from '../core/aws-readers';
 import { logRetentionDays } from '../core/log-retention';
 import { type Reader, choice, condition, flag, listOf, required, stringList, struct } from '../core/readers';
 import { type IRole, roleReference } from '../iam/role';
@@ -53,6 +53,12 @@ export interface HybridNodeOptions {
   readonly allowAllTraffic?: boolean;
 
   /**
+   * Whether the cluster's security group lets those ranges reach the API server. Turn it off if your own rules do.
+   * @default true
+   */
+  readonly allowApiTraffic?: boolean;
+
+  /**
    * A role made elsewhere that the nodes assume. It gets an access entry.
    * @default - none; declare a `HybridNodeRole`
    */
@@ -83,6 +89,12 @@ export interface ClusterProps extends CommonClusterProps {
   readonly controlPlaneTier?: 'standard' | 'tier-xl' | 'tier-2xl' | 'tier-4xl' | 'tier-8xl';
 
   /**
+   * Tags for the control plane alone, on top of `tags`.
+   * @default - none
+   */
+  readonly controlPlaneTags?: Record<string, string>;
+
+  /**
    * The cluster's name. It cannot change later.
    * @default - derived from the construct's path
    */
@@ -96,6 +108,7 @@ export interface ClusterProps extends CommonClusterProps {
 
   /**
    * ARNs of the roles and users that plan and apply. They administer the cluster whatever `admins` says.
+   * Empty for a running cluster whose deployers get in by other means.
    * @default - the identity that first applies the stack
    */
   readonly deployers?: string[];
@@ -143,6 +156,12 @@ export interface ClusterProps extends CommonClusterProps {
   readonly securityGroupIds?: string[];
 
   /**
+   * The security group for nodes, in place of the cluster's own. It must let them reach each other and the control plane.
+   * @default - the cluster's
+   */
+  readonly nodeSecurityGroupId?: string;
+
+  /**
    * The address family of pods and services. It cannot change later.
    * @default 'ipv4'
    */
@@ -167,6 +186,24 @@ export interface ClusterProps extends CommonClusterProps {
   readonly externalCni?: boolean;
 
   /**
+   * Whether the CNI has a role of its own. If not, node roles carry its policy.
+   * @default true
+   */
+  readonly cniHasOwnRole?: boolean;
+
+  /**
+   * States that nodes which this app does not declare are running, so that add-ons and controllers can count on them.
+   * @default false
+   */
+  readonly externalNodes?: boolean;
+
+  /**
+   * Whether the cluster has an IAM OIDC provider, for IRSA. False leaves it to something else.
+   * @default - while something in the app uses IRSA
+   */
+  readonly createOidcProvider?: boolean;
+
+  /**
    * Your KMS key for the cluster's data. It can be added later, but never changed or removed.
    * @default - EKS encrypts with a key of its own
    */
@@ -177,6 +214,12 @@ export interface ClusterProps extends CommonClusterProps {
    * @default - all five
    */
   readonly logTypes?: ('api' | 'audit' | 'authenticator' | 'controllerManager' | 'scheduler')[];
+
+  /**
+   * Whether the logs' group is made here. False leaves it, and any that was made, to something else.
+   * @default true
+   */
+  readonly createLogGroup?: boolean;
 
   /**
    * How long the logs are kept: one of CloudWatch's periods, or 0 for ever.
@@ -245,22 +288,28 @@ export const CLUSTER_PROPS = struct<ClusterProps>({
   subnetIds: required(stringList(awsId('subnet'), { min: 2 })),
   controlPlaneSubnetIds: stringList(awsId('subnet'), { min: 2 }),
   controlPlaneTier: choice(['standard', 'tier-xl', 'tier-2xl', 'tier-4xl', 'tier-8xl']),
+  controlPlaneTags: tags,
   name: clusterName,
   authenticationMode,
   admins: listOf(principalArn),
-  deployers: listOf(principalArn, { min: 1 }),
+  deployers: listOf(principalArn),
   publicAccess: flag,
   publicAccessCidrs: stringList(cidr, { min: 1, max: 40 }),
   publicAccessCidrsIncludeNodes: flag,
   privateAccess: flag,
   privateAccessCidrs: listOf(ipv4Cidr, { max: 50 }),
   securityGroupIds: stringList(awsId('sg'), { max: 5 }),
+  nodeSecurityGroupId: awsId('sg'),
   ipFamily: choice(['ipv4', 'ipv6']),
   serviceCidr: ipv4Cidr,
   coreAddons,
   externalCni: flag,
+  cniHasOwnRole: flag,
+  externalNodes: flag,
+  createOidcProvider: flag,
   kmsKeyArn: arn('kms', 'key/'),
   logTypes: listOf(choice(LOG_TYPES)),
+  createLogGroup: flag,
   logRetentionDays,
   logKmsKeyArn: arn('kms', 'key/'),
   supportPolicy: choice(['standard', 'extended']),
@@ -271,6 +320,7 @@ export const CLUSTER_PROPS = struct<ClusterProps>({
     podCidrs: listOf(ipv4Cidr, { min: 1, max: 15 }),
     role: roleReference,
     allowAllTraffic: flag,
+    allowApiTraffic: flag,
     joined: flag,
   }),
   autoMode,

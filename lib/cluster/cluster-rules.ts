@@ -1,4 +1,5 @@
 // Rules between a cluster's props. Source: the CreateCluster reference and the Amazon EKS user guide.
+import { checkWithoutRole } from '../addons/addon-permissions';
 import { checkCoreAddons } from '../addons/core-addon-props';
 import { type Checks, show } from '../core/checks';
 import { allMatch, and, matches, oneOf } from '../core/logic';
@@ -40,6 +41,15 @@ export function checkCluster(checks: Checks, props: ClusterProps): void {
     props.role
   ) {
     checks.refuse('autoMode.storageKmsKeyArn has no effect with your own role and no defaultStorageClass. Remove it.');
+  }
+  if (props.cniHasOwnRole === false) {
+    checkWithoutRole(checks, 'cniHasOwnRole', coreAddons.vpcCni);
+  }
+  for (const prop of props.createLogGroup === false ? (['logRetentionDays', 'logKmsKeyArn'] as const) : []) {
+    checks.require(
+      props[prop] === undefined,
+      () => `${prop} has no effect when createLogGroup is false. Set it where the group is made.`,
+    );
   }
   if (props.externalCni && coreAddons.vpcCni?.enabled !== false) {
     checks.refuse('externalCni (true) would run beside the VPC CNI. Set coreAddons.vpcCni.enabled to false.');

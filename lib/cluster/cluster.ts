@@ -63,10 +63,19 @@ export class Cluster extends ClusterBase {
       hasPrefixDelegation,
       installsDevicePlugins: devicePlugins,
     } = facts;
-    const { volatileTagKeys, movedFrom } = props;
+    const { volatileTagKeys, movedFrom, nodeSecurityGroupId } = props;
     const common = { name, version, provider, helmProvider, tags, permissionsBoundary, iamPath, devicePlugins };
-    const own = { podIdentityAgent: hasPodIdentityAgent, prefixDelegation: hasPrefixDelegation, cniHasOwnRole: true };
-    const cluster = new LookedUpCluster(scope, id, { ...common, ...own, volatileTagKeys, movedFrom }, facts);
+    const own = {
+      podIdentityAgent: hasPodIdentityAgent,
+      prefixDelegation: hasPrefixDelegation,
+      cniHasOwnRole: !facts.nodesNeedCniPolicy,
+    };
+    const cluster = new LookedUpCluster(
+      scope,
+      id,
+      { ...common, ...own, volatileTagKeys, movedFrom, nodeSecurityGroupId },
+      facts,
+    );
     forgetCluster(former._context, cluster._context);
     return cluster;
   }
@@ -111,6 +120,7 @@ export class Cluster extends ClusterBase {
       version: options.version,
       versionOnceUpgraded: resource.text('version'),
       subnetIds: options.subnetIds,
+      nodeSecurityGroupId: options.nodeSecurityGroupId,
       isExisting: false,
       hasAutoMode: Boolean(options.autoMode),
       hasHybridNodes: options.hybridNodes !== undefined,
@@ -118,9 +128,9 @@ export class Cluster extends ClusterBase {
       cni: coreCniFacts(coreAddons.vpcCni),
       hasPodIdentityAgent: coreAddons.podIdentityAgent?.enabled !== false,
       installsDevicePlugins: options.devicePlugins ?? true,
-      nodesNeedCniPolicy: false,
+      nodesNeedCniPolicy: options.cniHasOwnRole === false,
       acceptsAccessEntries: true,
-      oidc: oidcOf(aws, resource, this.createOidcProvider(aws)),
+      oidc: oidcOf(aws, resource, this.createOidcProvider(aws, options.createOidcProvider)),
       creatorArn: deployers.creatorArn,
       deployersMarker: deployers.marker,
       helmProvider: options.helmProvider,
@@ -145,23 +155,28 @@ export class Cluster extends ClusterBase {
     return [this.controlPlane, ...super._completion()];
   }
 
-  private createOidcProvider(aws: Aws): Resource<typeof IamOpenidConnectProvider> {
-    return aws.resource<typeof IamOpenidConnectProvider>(
-      this,
-      'OidcProvider',
-      'aws_iam_openid_connect_provider',
-      { url: this.controlPlane.text(ISSUER_URL), clientIdList: [IRSA_AUDIENCE] },
-      { exists: () => this._context.state.needs('usesIrsa') },
-    );
+  private createOidcProvider(aws: Aws, isWanted?: boolean): Resource<typeof IamOpenidConnectProvider> | undefined {
+    return isWanted === false
+      ? undefined
+      : aws.resource<typeof IamOpenidConnectProvider>(
+          this,
+          'OidcProvider',
+          'aws_iam_openid_connect_provider',
+          { url: this.controlPlane.text(ISSUER_URL), clientIdList: [IRSA_AUDIENCE] },
+          { exists: () => isWanted ?? this._context.state.needs('usesIrsa') },
+        );
   }
 
-  private admit(checks: Checks, { deployers = [], admins = [], hybridNodes }: ClusterProps): void {
+  private admit(checks: Checks, { deployers = [], admins = [], hybridNodes, externalNodes }: ClusterProps): void {
     const home = this._context;
     for (const [prop, arns] of Object.entries({ deployers, admins })) {
       for (const arn of arns) {
         claimEntry(checks, home, prop, arn, 'STANDARD');
         grantAccess(home, arn, { policyName: CLUSTER_ADMIN_POLICY });
       }
+    }
+    if (externalNodes) {
+      home.state.compute.add({ construct: this, kind: 'external', nodesFor: () => Infinity });
     }
     if (hybridNodes?.joined) {
       this._context.state.compute.add({ construct: this, kind: 'hybrid', nodesFor: () => Infinity });

@@ -5,7 +5,7 @@ import { volumeKeyStatements } from '../addons/addon-catalog';
 import type { LiveCluster } from '../context/live-cluster';
 import type { Aws } from '../core/aws';
 import type { Checks } from '../core/checks';
-import { resolved } from '../core/expression';
+import { hcl, resolved } from '../core/expression';
 import { childId } from '../core/names';
 import type { Dependency, Resource } from '../core/resource';
 import { shared } from '../core/shared';
@@ -45,6 +45,12 @@ export function createControlPlane(
   const ownRole = role instanceof Role && !props.role ? role : undefined;
   const nodeRole = autoMode?.nodePools.length ? autoMode.nodeRole : undefined;
   const logGroup = createLogGroup(live, props);
+  if (props.deployers?.length === 0 && !props.admins?.length) {
+    checks.require(
+      hcl`(length(${live.found}) > 0)`,
+      () => 'deployers is empty, which would leave a new cluster with no administrator. Name one, or leave it out.',
+    );
+  }
   // EKS wants Auto Mode's three switches equal. Partitions without Auto Mode must not be sent them at all.
   const autoModeSwitch = props.autoMode === undefined ? undefined : { enabled: autoMode !== undefined };
   const everywhere = ipFamily === 'ipv6' ? ['0.0.0.0/0', '::/0'] : ['0.0.0.0/0'];
@@ -85,6 +91,7 @@ export function createControlPlane(
         remoteNodeNetworks: { cidrs: hybridNodes.nodeCidrs },
         remotePodNetworks: hybridNodes.podCidrs && { cidrs: hybridNodes.podCidrs },
       },
+      tags: props.controlPlaneTags,
     },
     {
       checks,
@@ -94,7 +101,11 @@ export function createControlPlane(
     },
   );
   const hybridRanges = [...(hybridNodes?.nodeCidrs ?? []), ...(hybridNodes?.podCidrs ?? [])];
-  const ingressRules = admit(scope, aws, resource, 'Api', [...(props.privateAccessCidrs ?? []), ...hybridRanges]);
+  const apiRanges = [
+    ...(props.privateAccessCidrs ?? []),
+    ...(hybridNodes?.allowApiTraffic === false ? [] : hybridRanges),
+  ];
+  const ingressRules = admit(scope, aws, resource, 'Api', apiRanges);
   admit(scope, aws, resource, 'Hybrid', hybridNodes?.allowAllTraffic ? hybridRanges : []);
   return { resource, role, ownRole, autoMode, ingressRules };
 }

@@ -81,7 +81,7 @@ export function validateNetwork(state: ClusterState, props: ClusterProps): void 
     );
   });
   validate(state.construct, () => {
-    const inVpc = state.compute.all.filter(({ kind }) => kind !== 'hybrid');
+    const inVpc = state.compute.all.filter(({ kind }) => kind !== 'hybrid' && kind !== 'external');
     const problems = inVpc.flatMap((compute) => {
       const stated = compute.kind === 'autoMode' && !compute.resource ? props.subnetIds : compute.subnetIds;
       const subnets = stated ? knownSubnets(stated) : subnetsOf(compute.construct);

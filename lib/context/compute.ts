@@ -20,7 +20,7 @@ export interface Pod {
 /** Capacity that was declared on a cluster. */
 export interface Compute {
   readonly construct: Construct;
-  readonly kind: 'group' | 'fargate' | 'pool' | 'autoMode' | 'hybrid';
+  readonly kind: 'group' | 'fargate' | 'pool' | 'autoMode' | 'hybrid' | 'external';
   /** Its place in the order. Absent if it comes with the cluster. */
   readonly resource?: Resource;
   readonly isWindows?: boolean;
@@ -62,7 +62,7 @@ export class ComputeRegistry {
   public readonly all: Compute[] = [];
   public readonly fargate: Compute[] = [];
   public hasWindows = false;
-  /** Whether there are nodes other than Auto Mode's, which need the networking add-ons. */
+  /** Whether the app has nodes other than Auto Mode's, which need the networking add-ons. */
   public hasOwnNodes = false;
 
   public constructor(private readonly home: TerraformStack) {}
@@ -70,7 +70,7 @@ export class ComputeRegistry {
   public add(compute: Compute): void {
     this.all.push(compute);
     this.hasWindows ||= compute.isWindows === true;
-    this.hasOwnNodes ||= compute.kind !== 'fargate' && compute.kind !== 'autoMode';
+    this.hasOwnNodes ||= !['fargate', 'autoMode', 'external'].includes(compute.kind);
     if (compute.kind === 'fargate') {
       this.fargate.push(compute);
     }

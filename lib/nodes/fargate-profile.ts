@@ -9,14 +9,27 @@ import { clusterProp, contextOf } from '../context/cluster-base';
 import type { Pod } from '../context/compute';
 import type { ClusterContext } from '../context/context';
 import { awsId, tags } from '../core/aws-readers';
-import { Checks } from '../core/checks';
+import { Checks, show } from '../core/checks';
 import { COMPONENT_FIELDS, Component, type ComponentProps } from '../core/component';
 import { nonEmpty } from '../core/data';
 import { existsOnlyIf } from '../core/existence';
-import { deferred, hcl } from '../core/expression';
+import { deferred, hcl, source } from '../core/expression';
+import { held } from '../core/held';
+import { importsAlso } from '../core/imports';
 import { derivedName, withoutPrefix } from '../core/names';
 import { originOf } from '../core/origin';
-import { listOf, mapOf, readProps, refined, required, scalar, stringList, struct, text } from '../core/readers';
+import {
+  listOf,
+  literal,
+  mapOf,
+  readProps,
+  refined,
+  required,
+  scalar,
+  stringList,
+  struct,
+  text,
+} from '../core/readers';
 import { knownByTraits } from '../core/renames';
 import type { Dependency, Resource } from '../core/resource';
 import { holdsToken, isToken } from '../core/tokens';
@@ -47,6 +60,12 @@ export interface FargateProfileProps extends ComponentProps {
 
   /** A pod that matches any of these runs on Fargate. AWS's default quota is five. */
   readonly selectors: FargateSelector[];
+
+  /**
+   * The profile's name. EKS cannot edit a profile, so it must change whenever the selectors, subnets or role do.
+   * @default - derived from the construct's path and from those
+   */
+  readonly name?: string;
 
   /**
    * The subnets for the pods. They must be private.
@@ -93,6 +112,7 @@ const PROPS = struct<FargateProfileProps>({
       { min: 1 },
     ),
   ),
+  name: literal(text({ pattern: /^[A-Za-z0-9][\w-]*$/, expected: 'letters, digits, - and _', maxLength: 100 })),
   subnetIds: stringList(awsId('subnet'), { min: 1 }),
   role: roleReference,
   logging: fargateLogging,
@@ -118,14 +138,23 @@ export class FargateProfile extends Component {
       checkTrust(checks, 'role', options.role, 'eks-fargate-pods');
       claimEntry(checks, context, 'role', options.role.arn, 'MADE_BY_EKS');
     }
+    if (options.name) {
+      context.state.claim(
+        checks,
+        `Fargate profile ${options.name}`,
+        (holder) => `name (${show(options.name)}) is also that of ${holder}. Choose another.`,
+      );
+    }
     checks.done();
 
     knownByTraits(this, 'Fargate profile', options.selectors);
     const ownRole = options.role ? undefined : sharedRole(context);
     this.role = options.role ?? sharedRole(context);
+    importsAlso(this, () => ownRole);
     requestLogging({ checks, context, logging: options.logging, ownRole });
     const profile: Profile = {
       path: originOf(this),
+      name: options.name,
       selectors: options.selectors,
       roleArn: this.role.arn,
       subnetIds: options.subnetIds ?? context.facts.subnetIds,
@@ -142,7 +171,7 @@ export class FargateProfile extends Component {
   }
 }
 
-interface Profile extends Pick<FargateProfileProps, 'selectors' | 'tags'> {
+interface Profile extends Pick<FargateProfileProps, 'name' | 'selectors' | 'tags'> {
   readonly path: string;
   readonly roleArn: string;
   readonly subnetIds: string[];
@@ -195,7 +224,7 @@ function createProfile(
     'aws_eks_fargate_profile',
     {
       clusterName: context.facts.nameOnceCreated,
-      fargateProfileName: `${withoutPrefix('eks-', derivedName(scope, 50))}-${fingerprint}`,
+      fargateProfileName: props.name ?? `${withoutPrefix('eks-', derivedName(scope, 50))}-${fingerprint}`,
       podExecutionRoleArn: roleArn,
       subnetIds,
       selector,
@@ -203,6 +232,13 @@ function createProfile(
     },
     { checks, createBeforeDestroy: true, dependsOn: [props.dependency] },
   );
+  if (props.name) {
+    // The record of a name holds the first settings that it had.
+    held(scope, 'Settings', [props.name], fingerprint.text).ensure(
+      hcl`(${source('self.input')} == ${fingerprint})`,
+      `selectors, subnetIds or role have changed, which replaces the profile, and its successor cannot share the name ${show(props.name)}. Change or remove name too.`,
+    );
+  }
   context.roster.join(profile, { stage: 'compute', after: props.after });
   return profile;
 }
@@ -222,7 +258,7 @@ function sharedRole(context: ClusterContext): Role {
 }
 
 /** What synth cannot see counts as a match. */
-function selects({ namespace, labels = {} }: FargateSelector, pod: Pod): boolean {
+export function selects({ namespace, labels = {} }: FargateSelector, pod: Pod): boolean {
   const fits = (pattern: unknown, value: unknown): boolean =>
     isToken(pattern) ||
     isToken(value) ||

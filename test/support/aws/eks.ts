@@ -4,6 +4,7 @@ import { CAPABILITY_OPERATIONS } from './eks-capabilities';
 import { CLUSTER_OPERATIONS } from './eks-clusters';
 import { COMPUTE_OPERATIONS } from './eks-compute';
 import { IDENTITY_PROVIDER_OPERATIONS } from './eks-identity-providers';
+import { LIST_OPERATIONS } from './eks-lists';
 import type { Region } from './model';
 import { AwsError, type Call, jsonReply, type Reply } from './protocol';
 
@@ -14,6 +15,7 @@ export const EKS_OPERATIONS = {
   ...COMPUTE_OPERATIONS,
   ...CAPABILITY_OPERATIONS,
   ...IDENTITY_PROVIDER_OPERATIONS,
+  ...LIST_OPERATIONS,
 };
 
 const ROUTES = Object.values(EKS_OPERATIONS).map(([route, handle]) => ({

@@ -1,0 +1,62 @@
+// Pod Identity associations that no add-on holds.
+import { POD_IDENTITY_AGENT } from '../../../identity/identity';
+import type { Declaration, Draft, Reference } from '../draft';
+import type { Found, Inventory } from '../inventory';
+import { mayRunOnFargate } from './fargate';
+import { leaveRole } from './referred';
+import { ownTags } from './tags';
+import { blockOf, roleOf, unlessDefault } from './values';
+
+const ASSOCIATION = 'aws_eks_pod_identity_association';
+
+function hasAgent(inventory: Inventory): boolean {
+  return (
+    inventory.where('aws_eks_addon', 'addon_name', POD_IDENTITY_AGENT).length > 0 ||
+    blockOf(inventory.cluster.values, 'compute_config').enabled === true
+  );
+}
+
+/** An add-on's association, if its role is all there is to it. */
+export function associationOf(inventory: Inventory, namespace: string, serviceAccount: string): Found | undefined {
+  const isPlain = ({ values }: Found): boolean => !values.target_role_arn && !values.disable_session_tags;
+  return hasAgent(inventory) && !mayRunOnFargate(inventory, namespace)
+    ? inventory
+        .where(ASSOCIATION, 'service_account', serviceAccount)
+        .find((each) => each.values.namespace === namespace && isPlain(each))
+    : undefined;
+}
+
+export function importAssociation(draft: Draft, into: Declaration, association: Found, cluster: Reference): void {
+  draft.import(into, association, `${cluster.target.props.name},${association.values.association_id}`);
+}
+
+/** Those that no add-on or controller of the program has taken. */
+export function adoptIdentities(inventory: Inventory, draft: Draft, cluster: Reference): void {
+  for (const association of inventory.all(ASSOCIATION)) {
+    if (draft.imported.has(association) || draft.left.has(association)) {
+      continue;
+    }
+    const { namespace, service_account: serviceAccountName, role_arn: arn, policy } = association.values;
+    if (!hasAgent(inventory) || policy) {
+      draft.leave(
+        association,
+        policy
+          ? 'A WorkloadIdentity has no session policy, and its pods would gain permissions.'
+          : `A WorkloadIdentity needs the add-on ${POD_IDENTITY_AGENT}, which was not found.`,
+      );
+      continue;
+    }
+    const identity = draft.add('WorkloadIdentity', `${serviceAccountName} identity`, {
+      cluster,
+      namespace,
+      serviceAccountName,
+      role: roleOf(arn),
+      identity: mayRunOnFargate(inventory, namespace) ? 'pod-identity' : undefined,
+      targetRoleArn: unlessDefault(association.values.target_role_arn),
+      sessionTags: association.values.disable_session_tags ? false : undefined,
+      tags: ownTags(association, cluster),
+    });
+    importAssociation(draft, identity, association, cluster);
+    leaveRole(inventory, draft, arn, `the service account ${namespace}/${serviceAccountName}`);
+  }
+}
