@@ -44,6 +44,8 @@ export const NODE_SECTIONS: readonly Section[] = [
       ['startupTaints', 'new before old', 'One list for another rolls the nodes.'],
       ['timeouts', 'nothing', "They count from the group's next update on."],
       ['forceUpdate nodeRepairSettings', 'in place'],
+      ['holdVersion', 'nothing', 'Turning it off rolls the nodes of a group that is behind the cluster.'],
+      ['createLaunchTemplate', 'refused', 'While it is false, so are `diskSizeGiB`, `sshKeyName` and `sshFrom`.'],
       ['instanceRequirements', 'new before old', 'If other types are chosen.'],
       ['launchTemplate', 'new before old', 'A new `version` alone rolls the nodes. `hasImage` alone is refused.'],
     ],
@@ -52,7 +54,7 @@ export const NODE_SECTIONS: readonly Section[] = [
     title: 'SelfManagedNodeGroup',
     constructs: ['SelfManagedNodeGroup'],
     rows: [
-      ['drainTimeoutSeconds instanceRefresh capacityRebalance', 'in place'],
+      ['drainTimeoutSeconds instanceRefresh capacityRebalance autoscalerDiscovery', 'in place'],
       ['subnetIds', 'in place', 'Auto Scaling moves the nodes.'],
       ['labels taints instanceTypes capacityType architecture accelerator os image', 'rolls nodes'],
       ['onDemandBaseSize onDemandPercentage drain warmPool', 'rolls nodes'],

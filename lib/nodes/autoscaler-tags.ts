@@ -9,7 +9,7 @@ import { type Taint, valueAndEffect } from '../kubernetes/taints';
 import type { GroupSizes, GroupSpec } from './group';
 import { instanceFacts } from './instance-facts';
 
-const NODE_TEMPLATE = 'k8s.io/cluster-autoscaler/node-template';
+export const NODE_TEMPLATE = 'k8s.io/cluster-autoscaler/node-template';
 const LONGEST_TAG_KEY = 128;
 
 export { ownershipTagKey } from '../iam/permissions/autoscaler';

@@ -9,15 +9,27 @@ import type { GroupInternals, GroupSpec } from './group-spec';
 import { ANOTHER_GROUP, keepSetting } from './kept-settings';
 import { liveGroups } from './live-groups';
 
+const SETTINGS_WITHOUT_TEMPLATE: Record<string, [read: string]> = {
+  diskSizeGiB: ['tostring(group.disk_size)'],
+  sshKeyName: ['join("", group.remote_access[*].ec2_ssh_key)'],
+  sshFrom: ['try(join(", ", sort(group.remote_access[0].source_security_group_ids)), "")'],
+};
+
 function message({ name }: GroupSpec, prop: string, was: Expression, now: unknown): string {
   return `${prop} (${now}) was ${was}. That replaces the group, and with a fixed name ("${name}") all of its nodes would go first. ${ANOTHER_GROUP}`;
 }
 
 /** Refuses at plan what would replace a managed group of a fixed name. Values set on the provider's object count. */
-export function refuseReplacement({ spec, resource }: GroupInternals, role: IRole, eksJoins: boolean): void {
+export function refuseReplacement(
+  { spec, resource, launchTemplate }: GroupInternals,
+  role: IRole,
+  eksJoins: boolean,
+): void {
   if (!spec.name) {
     return;
   }
+  const { ownTemplate } = spec;
+  const hasNoTemplate = !launchTemplate && !ownTemplate;
   // A group that never came up has no nodes to lose.
   const live = hcl`[for group in ${liveGroups(spec.context, 'managed').of(spec)} : group if group.status != "CREATE_FAILED"]`;
   // The provider leaves what is not stated to the apply.
@@ -30,6 +42,7 @@ export function refuseReplacement({ spec, resource }: GroupInternals, role: IRol
     subnetIds: ['join(", ", sort(group.subnet_ids))'],
     role: ['group.node_role_arn'],
     'launchTemplate.id': spec.ownTemplate && ['join("", group.launch_template[*].id)'],
+    ...(hasNoTemplate && SETTINGS_WITHOUT_TEMPLATE),
     'The image type of os, image and instanceTypes': ['group.ami_type', eksJoins ? undefined : '"CUSTOM"'],
   };
   for (const [prop, setting] of Object.entries(settings)) {
@@ -44,11 +57,14 @@ export function refuseReplacement({ spec, resource }: GroupInternals, role: IRol
   }
   const { subnetIds } = spec.node;
   // The id of a new template of ours is not known at plan, so a return to one is told by a record.
-  const { ownTemplate } = spec;
   keepSetting(spec.construct, {
     prop: 'launchTemplate',
     of: spec.name,
-    value: ownTemplate ? `your own, ${ownTemplate.hasInstanceType ? 'with' : 'without'} a type` : '',
+    value: ownTemplate
+      ? `your own, ${ownTemplate.hasInstanceType ? 'with' : 'without'} a type`
+      : hasNoTemplate
+        ? 'none'
+        : '',
     consequence: `with a fixed name all of the group's nodes would go first. ${ANOTHER_GROUP}`,
   });
   refuseUnknown(spec, 'launchTemplate', live, ownTemplate?.id ?? '');

@@ -32,7 +32,7 @@ export type { GroupInternals, GroupSpec };
 const LONGEST_NAME_PREFIX = 37;
 
 /** By this label cluster-autoscaler knows to wait for a new node's GPUs instead of adding more nodes. */
-const GPU_LABELS = { 'k8s.amazonaws.com/accelerator': 'nvidia' };
+export const GPU_LABELS = { 'k8s.amazonaws.com/accelerator': 'nvidia' };
 
 export function resolveGroupSpec(
   checks: Checks,
@@ -144,7 +144,8 @@ export function enrolGroup(checks: Checks, group: GroupInternals, after: Depende
     kind: 'group',
     resource,
     isWindows,
-    pinnedSize: sizes.isOwned && equal(sizes.min, sizes.max) !== true ? sizes.start : undefined,
+    pinnedSize:
+      sizes.isOwned && !spec.isHiddenFromAutoscaler && equal(sizes.min, sizes.max) !== true ? sizes.start : undefined,
     admits,
     nodesFor: (pod) => (admits(pod) ? start : 0),
     room: {

@@ -36,6 +36,7 @@ export interface GroupSpec {
   readonly variant?: ImageVariant;
   readonly sizes: GroupSizes;
   readonly isSpot: boolean;
+  readonly isHiddenFromAutoscaler?: boolean;
   readonly createsKeyGrants: boolean;
   /** Exactly one of the two. A prefix lets a replacement be created before the old group goes. */
   readonly name?: string;
@@ -58,6 +59,6 @@ export interface GroupInternals {
   readonly resource: Resource;
   /** The same, if the group is a managed one. */
   readonly managed?: Resource<typeof EksNodeGroup>;
-  /** Absent beside one of the user's. */
+  /** Absent beside one of the user's, and for a group that has none. */
   readonly launchTemplate?: Resource<typeof LaunchTemplate>;
 }

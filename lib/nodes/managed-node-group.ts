@@ -24,6 +24,7 @@ import { holdTypes } from './instance-requirements';
 import { createLaunchTemplate } from './launch-template';
 import { liveGroups } from './live-groups';
 import { MOST_MANAGED_TYPES, type ManagedNodeGroupProps, readManaged, repairConfig } from './managed-props';
+import { settingsWithoutTemplate, wantsTemplate, withoutRemoteAccess } from './no-template';
 import { NodeGroup } from './node-group';
 import { canEksJoin, userDataOf } from './node-spec';
 import { useOwnTemplate } from './own-template';
@@ -60,14 +61,16 @@ export class ManagedNodeGroup extends NodeGroup {
     super(scope, id, props);
     const checks = new Checks(this);
     const options = readManaged(checks, props);
-    const resolved = resolveGroupSpec(checks, 'managed', options);
+    const hasTemplate = wantsTemplate(checks, options);
+    const resolved = resolveGroupSpec(checks, 'managed', hasTemplate ? options : withoutRemoteAccess(options));
+    const plain = hasTemplate ? undefined : settingsWithoutTemplate(checks, options, resolved);
     const spec = {
       ...resolved,
       node: fittedToCluster(checks, resolved.context, resolved.node, resolved.instanceTypes, 'group'),
     };
     const { context, node, sizes, ownTemplate } = spec;
     // EKS holds the image and joins the nodes, unless that would lose an option: then we do both.
-    const eksJoins = ownTemplate ? !ownTemplate.hasImage : canEksJoin(node);
+    const eksJoins = ownTemplate ? !ownTemplate.hasImage : !hasTemplate || canEksJoin(node);
     const userData = userDataOf(
       checks,
       { ...node, boot: { ...node.boot, isManaged: true } },
@@ -76,6 +79,10 @@ export class ManagedNodeGroup extends NodeGroup {
     const autoScalingTags = autoScalingGroupTags(checks, spec);
     const nodeRepairConfig = repairConfig(checks, options);
     checkEksLimits(checks, spec);
+    checks.require(
+      eksJoins || !options.holdVersion,
+      () => 'holdVersion (true) applies only where EKS chooses the image, and this group names one. Remove it.',
+    );
     checks.done();
 
     const { role, dependencies } = useNodeRole(checks, context, {
@@ -85,7 +92,9 @@ export class ManagedNodeGroup extends NodeGroup {
     });
     const template = ownTemplate
       ? useOwnTemplate('managed', spec, ownTemplate)
-      : createTemplate(spec, eksJoins, userData);
+      : hasTemplate
+        ? createTemplate(spec, eksJoins, userData)
+        : undefined;
     const pace = managedPace(options);
     const resource = context.aws.resource<typeof EksNodeGroup>(
       this,
@@ -99,8 +108,9 @@ export class ManagedNodeGroup extends NodeGroup {
         subnetIds: node.subnetIds,
         ...purchasing(spec),
         amiType: eksJoins ? spec.variant?.amiType : undefined,
-        version: eksJoins ? context.facts.versionOnceUpgraded : undefined,
-        launchTemplate: { id: template.id, version: template.version },
+        version: eksJoins && !options.holdVersion ? context.facts.versionOnceUpgraded : undefined,
+        launchTemplate: template && { id: template.id, version: template.version },
+        ...plain,
         forceUpdateVersion: options.forceUpdate,
         scalingConfig: {
           minSize: sizes.min,
@@ -125,7 +135,7 @@ export class ManagedNodeGroup extends NodeGroup {
     this.name = resource.text('node_group_name');
     this.arn = resource.text('arn');
     this.autoScalingGroupName = resource.text('resources[0].autoscaling_groups[0].name');
-    this._group = { kind: 'managed', spec, resource, managed: resource, launchTemplate: template.resource };
+    this._group = { kind: 'managed', spec, resource, managed: resource, launchTemplate: template?.resource };
     enrolGroup(checks, this._group, this._after);
     serveDevices(this._group, eksJoins ? this.name : undefined);
     retireAtPace(this._group, { name: this.name, pace, drainSeconds: EKS_DRAIN_SECONDS });

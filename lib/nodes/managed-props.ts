@@ -64,6 +64,19 @@ export interface ManagedNodeGroupProps extends NodeGroupProps {
    * @default - EKS's
    */
   readonly nodeRepairSettings?: NodeRepairSettings;
+
+  /**
+   * Whether the nodes stay at their Kubernetes version when the cluster is upgraded. Turn it off to upgrade them.
+   * @default false
+   */
+  readonly holdVersion?: boolean;
+
+  /**
+   * Set false for an imported group that has no launch template. Of what one would carry, it takes only `diskSizeGiB`,
+   * `sshKeyName` and `sshFrom`.
+   * @default - true, unless `launchTemplate` is stated
+   */
+  readonly createLaunchTemplate?: boolean;
 }
 
 export const MOST_MANAGED_TYPES = 20;
@@ -75,6 +88,8 @@ const reportedWord = text({ pattern: /^\w+$/, expected: 'one word, as the agent 
 const MANAGED_PROPS = struct<ManagedNodeGroupProps>({
   ...groupFields(MOST_MANAGED_TYPES),
   forceUpdate: flag,
+  holdVersion: flag,
+  createLaunchTemplate: flag,
   nodeRepairSettings: struct<NodeRepairSettings>({
     maxUnhealthy: integer(1, 100_000),
     maxUnhealthyPercentage: integer(1, 100),

@@ -25,9 +25,12 @@ export abstract class NodeGroup extends Component {
 
   /** The provider's own object for the launch template, for settings that have no prop here. */
   public get launchTemplate(): LaunchTemplate {
-    const { launchTemplate } = this._group;
+    const { launchTemplate, spec } = this._group;
     if (!launchTemplate) {
-      throw new Error(`[${this.node.path}] launchTemplate is your own, so the group has none to change. Edit yours.`);
+      const problem = spec.ownTemplate
+        ? 'launchTemplate is your own, so the group has none to change. Edit yours.'
+        : 'createLaunchTemplate is false, so the group has no launch template to change. Declare a second group.';
+      throw new Error(`[${this.node.path}] ${problem}`);
     }
     return launchTemplate.element;
   }

@@ -98,7 +98,7 @@ const PROPS = struct<NodeRoleProps>({
   tags,
 });
 
-const NODE_POLICIES = ['AmazonEKSWorkerNodePolicy', 'AmazonEC2ContainerRegistryPullOnly'];
+export const NODE_POLICIES = ['AmazonEKSWorkerNodePolicy', 'AmazonEC2ContainerRegistryPullOnly'];
 
 export const SYSTEMS_MANAGER_POLICY = 'AmazonSSMManagedInstanceCore';
 

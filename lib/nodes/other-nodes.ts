@@ -18,7 +18,36 @@ type Filters = Record<string, string[]>;
 export function checkOtherNodes(context: ClusterContext, securityGroupIds: string[] = []): void {
   if (context.facts.looksForOtherNodes) {
     context.shared('OtherNodes', (id) => new OtherNodes(context, id)).check(securityGroupIds);
+  } else if (context.facts.nodeSecurityGroupId && securityGroupIds.length > 0) {
+    warnOfSecondTag(context, union([context.facts.nodeSecurityGroupId], securityGroupIds));
   }
+}
+
+/**
+ * Of an interface's several groups, the load balancer controller needs exactly one to have the cluster's tag.
+ * Source: `resolveEndpointSGForENI` in its pkg/networking/networking_manager.go.
+ */
+function warnOfSecondTag(context: ClusterContext, groupIds: string[]): void {
+  const { aws, facts, scope: cluster } = context;
+  context.shared(childId('TaggedGroups', resolved(cluster, hcl`${groupIds}`.text)), (id) => {
+    const scope = new Construct(cluster, id);
+    const filter = [
+      { name: 'group-id', values: groupIds },
+      { name: 'tag-key', values: [ownershipTagKey(facts.name)] },
+    ];
+    const tagged = aws
+      .resource<typeof DataAwsSecurityGroups>(scope, 'Groups', 'data.aws_security_groups', { filter })
+      .attribute('ids');
+    const message =
+      `[${cluster.node.path}] nodeSecurityGroupId and securityGroupIds give nodes several groups with the cluster's tag (${listed(tagged)}), and the load balancer controller then registers none of their pods. ` +
+      "Take all but one out of securityGroupIds, or name a further tag of one in the controller's values.serviceTargetENISGTags.";
+    warnAtPlan(scope, 'Tags', hcl`(length(${tagged}) < 2)`, message, () => true);
+    return scope;
+  });
+}
+
+function listed(ids: Expression): Expression {
+  return asKeys(hcl`join(", ", ${ids})`);
 }
 
 /** Nothing that is found decides a resource, so a change in the cluster plans none. */
@@ -57,7 +86,6 @@ class OtherNodes extends Construct {
     const admitting = this.findGroups(scope, 'Admitting', { 'ip-permission.group-id': own });
     const reached = this.findNodes(scope, 'Reached', { 'instance.group-id': inAny(hcl`${own}`, admitting) });
     const apart = hcl`setsubtract(${this.nodes}, ${reached})`;
-    const listed = (ids: Expression): Expression => asKeys(hcl`join(", ", ${ids})`);
     const message =
       `Some nodes of this cluster, such as ${hcl`try(sort(${apart})[0], "")`}, have no security group that admits those of the nodes declared here, whose pods would reach neither DNS nor other pods there. ` +
       `State the cluster's nodeSecurityGroupId as the group that they have (tagged for this cluster: ${listed(this.taggedGroups)}). If they are reached some other way, state the cluster's own, ${facts.securityGroupId}.`;

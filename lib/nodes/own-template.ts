@@ -17,24 +17,40 @@ type Kind = GroupInternals['kind'];
 
 /** The node options that have a way to the nodes other than the template. Any other is refused. */
 const OUTSIDE_TEMPLATE = 'os architecture accelerator role createAccessEntry subnetIds tags';
-const GIVEN_TO_EKS = 'labels taints';
+export const GIVEN_TO_EKS = 'labels taints';
 
-/** Refuses the props that only a template of ours could carry. */
-export function checkOwnTemplate(checks: Checks, kind: Kind, props: NodeGroupProps, { os, boot }: NodeSpec): void {
-  const { id, hasImage, hasInstanceType } = props.launchTemplate as LaunchTemplateReference;
-  const usable = words(kind === 'managed' ? `${OUTSIDE_TEMPLATE} ${GIVEN_TO_EKS}` : OUTSIDE_TEMPLATE);
-  const refuse = (what: string): undefined =>
-    checks.refuse(`${what} would have no effect beside launchTemplate (${show(id)}). Set it in that template instead.`);
+/** Refuses the props that only a template of ours could carry, but for those in `alsoUsable`. */
+export function refuseTemplateProps(
+  checks: Checks,
+  props: NodeGroupProps,
+  { os, boot }: NodeSpec,
+  alsoUsable: string,
+  why: string,
+): void {
+  const usable = words(`${OUTSIDE_TEMPLATE} ${alsoUsable}`);
   for (const prop of [...Object.keys({ ...NODE_FIELDS, ...INSTANCE_SETTING_FIELDS }), 'instanceProfileArn']) {
     if (prop in props && !usable.includes(prop)) {
-      refuse(`${prop} (${show(props[prop as keyof NodeGroupProps])})`);
+      checks.refuse(`${prop} (${show(props[prop as keyof NodeGroupProps])}) would have no effect ${why}`);
     }
   }
   checks.done();
   const bare = { ...boot, defaultMaxPods: undefined };
   if (props.os && (os.propLostWith('eks', bare) || os.userData('eks', bare) !== undefined)) {
-    refuse(`A script or setting of os (${os.name})`);
+    checks.refuse(`A script or setting of os (${os.name}) would have no effect ${why}`);
   }
+}
+
+export function checkOwnTemplate(checks: Checks, kind: Kind, props: NodeGroupProps, node: NodeSpec): void {
+  const { id, hasImage, hasInstanceType } = props.launchTemplate as LaunchTemplateReference;
+  // EKS must be told of a Capacity Block too.
+  const block = hasInstanceType && props.capacityReservation?.capacityBlock ? 'capacityReservation' : '';
+  refuseTemplateProps(
+    checks,
+    props,
+    node,
+    kind === 'managed' ? `${GIVEN_TO_EKS} ${block}` : '',
+    `beside launchTemplate (${show(id)}). Set it in that template instead.`,
+  );
   checks.require(
     !hasInstanceType || (props.instanceTypes !== undefined && atMost(lengthOf(props.instanceTypes), 1)),
     () => 'launchTemplate.hasInstanceType (true) leaves the group one type. State just that one in instanceTypes.',

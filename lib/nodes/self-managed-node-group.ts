@@ -40,6 +40,7 @@ import { fittedToCluster } from './pod-density';
 import { retireAtPace } from './retirement';
 import {
   MOST_SELF_MANAGED_TYPES,
+  SECONDS_IN_DAY,
   type SelfManagedNodeGroupProps,
   checkSelfManaged,
   readSelfManaged,
@@ -49,8 +50,6 @@ import { useNodeRole } from './use-node-role';
 
 /** Without it, a warm instance would be stopped in the middle of its first boot. */
 const BOOT_HOOK = hook('boot', 'LAUNCHING', NODE_WARMUP_SECONDS);
-
-const SECONDS_IN_DAY = 86_400;
 
 /** Nodes in an Auto Scaling group of your own. */
 export class SelfManagedNodeGroup extends NodeGroup {
@@ -67,10 +66,11 @@ export class SelfManagedNodeGroup extends NodeGroup {
     super(scope, id, props);
     const checks = new Checks(this);
     const options = readSelfManaged(checks, props);
-    const { drain = true, drainTimeoutSeconds = 300, warmPool } = options;
+    const { drain = true, drainTimeoutSeconds = 300, warmPool, autoscalerDiscovery = true } = options;
     const stated = resolveGroupSpec(checks, 'self-managed', options, warmPool !== undefined);
     const spec = {
       ...stated,
+      isHiddenFromAutoscaler: !autoscalerDiscovery,
       node: fittedToCluster(checks, stated.context, stated.node, stated.instanceTypes, 'group'),
     };
     const { context, node, sizes, ownTemplate, typeChoice } = spec;
@@ -217,7 +217,7 @@ function hook(name: string, transition: 'LAUNCHING' | 'TERMINATING', heartbeatTi
 function groupTags(checks: Checks, spec: GroupSpec, instanceTags: Tags): AutoscalingGroupTag[] {
   const { context, node, sizes } = spec;
   const hints = {
-    ...discoveryTags(context.facts.name),
+    ...(spec.isHiddenFromAutoscaler ? {} : discoveryTags(context.facts.name)),
     ...resourceHints(spec),
     ...nodeTemplateTags(checks, sizes, { ...node.os.nodeTraits?.labels, ...node.boot.labels }, node.boot.taints),
   };

@@ -1,7 +1,7 @@
 import { arn } from '../core/aws-readers';
 import { type Checks, show } from '../core/checks';
 import { and, atMost, lengthOf } from '../core/logic';
-import { choice, flag, integer, listOf, readProps, refined, scalar, struct, text } from '../core/readers';
+import { choice, flag, integer, listOf, literal, readProps, refined, scalar, struct, text } from '../core/readers';
 import { isToken } from '../core/tokens';
 import { METRICS, PROCESSES } from './auto-scaling-names';
 import { type NodeGroupProps, explainMisplaced, groupFields, groupSize } from './group-props';
@@ -125,9 +125,17 @@ export interface SelfManagedNodeGroupProps extends NodeGroupProps {
    * @default - no limit
    */
   readonly maxInstanceLifetimeDays?: number;
+
+  /**
+   * Whether the group has the tags by which cluster-autoscaler finds it, and so resizes it.
+   * @default true
+   */
+  readonly autoscalerDiscovery?: boolean;
 }
 
 export const MOST_SELF_MANAGED_TYPES = 40;
+
+export const SECONDS_IN_DAY = 86_400;
 
 const price = refined(
   scalar,
@@ -147,6 +155,14 @@ const loadBalancerName = text({
 
 const SELF_MANAGED_PROPS = struct<SelfManagedNodeGroupProps>({
   ...groupFields(MOST_SELF_MANAGED_TYPES),
+  // Auto Scaling allows more than EKS, and CloudFormation's names are long.
+  name: literal(
+    text({
+      pattern: /^[A-Za-z0-9][\w.-]*$/,
+      expected: 'letters, digits and any of -_. that start with a letter or digit',
+      maxLength: 255,
+    }),
+  ),
   onDemandBaseSize: groupSize,
   onDemandPercentage: integer(0, 100),
   capacityRebalance: flag,
@@ -168,6 +184,7 @@ const SELF_MANAGED_PROPS = struct<SelfManagedNodeGroupProps>({
   metrics: listOf(choice(METRICS)),
   suspendedProcesses: listOf(choice(Object.keys(PROCESSES))),
   maxInstanceLifetimeDays: integer(1, 365),
+  autoscalerDiscovery: flag,
 });
 
 export function readSelfManaged(checks: Checks, props: unknown): SelfManagedNodeGroupProps {

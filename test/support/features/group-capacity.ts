@@ -53,6 +53,8 @@ export const SUBJECTS: Record<string, Subject> = {
     samples: {
       ...GROUP,
       forceUpdate: { forceUpdate: true },
+      holdVersion: { holdVersion: true },
+      createLaunchTemplate: ({ id }) => [{ name: id, createLaunchTemplate: false }, { name: id }],
       nodeRepairSettings: { nodeRepairSettings: { maxUnhealthy: 2 } },
       launchTemplate: (given) => templates(given, 'Managed', { ebsOptimized: 'true' }) as [Props, Props],
     },
@@ -71,6 +73,7 @@ export const SUBJECTS: Record<string, Subject> = {
       spotInstancePools: from(spot, { spotInstancePools: 3 }),
       targetGroupArns: { targetGroupArns: [TARGET_GROUP] },
       classicLoadBalancerNames: { classicLoadBalancerNames: ['web'] },
+      autoscalerDiscovery: { autoscalerDiscovery: false },
       metrics: { metrics: ['GroupMinSize'] },
       suspendedProcesses: { suspendedProcesses: ['AZRebalance'] },
       maxInstanceLifetimeDays: { maxInstanceLifetimeDays: 30 },
