@@ -24,6 +24,8 @@ const TOOLS = {
   actionlint: ['actionlint=1.7.12'],
   checkov: ['checkov=3.2.489'],
   python: ['python=3.13', 'pyyaml=6'],
+  'oldest-node': ['nodejs=26.1.0'],
+  'too-old-node': ['nodejs=24.16.0'],
   powershell: ['powershell=7.6.6'],
 };
 

@@ -41,6 +41,7 @@ export function exampleOfModule(major: number, example: string): string {
       text
         .replace(DROPPED, '')
         .replaceAll('"../..', '"./modules/eks')
+        .replace('"get-token",', '"get-token", "--region", local.region,')
         .replace('${basename(path.cwd)}', example)
         .replace(/chart +=\s"karpenter"\n +version += "(.*)"/, (_, version) => withLocalChart(version)),
     );
