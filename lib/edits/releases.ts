@@ -6,13 +6,13 @@ export const RELEASE_SECTIONS: readonly Section[] = [
   {
     title: 'HelmRelease and every controller',
     constructs: ['HelmRelease', 'HelmController', ...CONTROLLERS],
-    rows: [['chart values sensitiveValues wait timeoutSeconds', 'in place']],
+    rows: [['chart values sensitiveValues wait rollBack timeoutSeconds', 'in place']],
   },
   {
     title: 'HelmRelease and HelmController',
     constructs: ['HelmRelease', 'HelmController'],
     rows: [
-      ['createNamespace providesCni', 'in place'],
+      ['createNamespace providesCni sensitiveValuesYaml', 'in place'],
       ['name namespace', 'refused'],
     ],
   },
@@ -25,7 +25,7 @@ export const RELEASE_SECTIONS: readonly Section[] = [
         'in place',
         'An object that is removed is deleted, but for a namespace or a CRD. A move to another construct that would delete it is refused.',
       ],
-      ['wait timeoutSeconds', 'in place'],
+      ['keep wait timeoutSeconds', 'in place'],
       ['namespace', 'refused'],
     ],
   },
@@ -62,7 +62,7 @@ export const RELEASE_SECTIONS: readonly Section[] = [
     title: 'Karpenter',
     constructs: ['Karpenter'],
     rows: [
-      ['crdChart interruptionHandling interruptionQueue tags', 'in place'],
+      ['crdChart interruptionHandling interruptionQueue takeOver tags', 'in place'],
       ['version', 'in place', 'An older minor is refused.'],
       [
         'isolatedVpc',

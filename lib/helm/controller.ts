@@ -15,7 +15,7 @@ import { isToken } from '../core/tokens';
 import { Identity, type ServiceAccount } from '../identity/identity';
 import { checkPodSettings, whyBelowDefaults } from '../kubernetes/pod-settings';
 import { type HelmChart, chartNameOf, chartOr, isTestedBy, shipped } from './chart';
-import { checkTimeout } from './hosting';
+import { checkWaiting } from './hosting';
 import type { ControllerProps } from './props';
 import { type InstalledRelease, type ReleaseOptions, claimRelease, installRelease } from './release';
 import { checkSizeAtPlan } from './release-size';
@@ -91,7 +91,7 @@ export class Controller {
     this.namespace = props.namespace ?? 'kube-system';
     this.serviceAccountName = props.serviceAccountName ?? kind.name;
     this.values = readMerged(checks, props, (its, raw) => this.read(its, raw));
-    checkTimeout(checks, props);
+    checkWaiting(checks, props);
     if (kind.onePer) {
       const [within, where] =
         kind.onePer === 'stack' ? [context.scope, ' in this stack'] : [context.state.construct, ''];
@@ -142,6 +142,7 @@ export class Controller {
       stage: 'controllers',
       after: scope._after,
       timeoutSeconds: props.timeoutSeconds,
+      rollBack: props.rollBack,
       checks: this.checks,
       ...options,
       wait,

@@ -1,11 +1,13 @@
 import { basename } from 'node:path';
 import type { Release } from '@cdktf/provider-helm/lib/release';
-import type { Construct } from 'constructs';
+import { TerraformStack } from 'cdktf';
+import { Construct } from 'constructs';
 import { contextOf } from '../context/cluster-base';
 import type { ClusterContext } from '../context/context';
 import { Checks } from '../core/checks';
 import { Component } from '../core/component';
 import { merge } from '../core/data';
+import { formerLogicalId } from '../core/origin';
 import { type Fields, flag, readProps, required, struct } from '../core/readers';
 import { knownByTraits } from '../core/renames';
 import type { Stage } from '../core/stages';
@@ -13,7 +15,8 @@ import { Associations } from '../identity/associations';
 import { nameFromId, namespaceName, objectName } from '../kubernetes/metadata';
 import { checkPodSettings } from '../kubernetes/pod-settings';
 import { type HelmChart, chartNameOf, checkChartIsComplete, helmChart, shipped } from './chart';
-import { checkTimeout, warnIfUnhosted } from './hosting';
+import { isCrdChart } from './failure';
+import { checkWaiting, warnIfUnhosted } from './hosting';
 import { RELEASE_FIELDS, type ReleaseProps } from './props';
 import {
   type InstalledRelease,
@@ -24,6 +27,7 @@ import {
   keepInPlace,
 } from './release';
 import { checkSizeAtPlan } from './release-size';
+import { secretDocument } from './sensitive-values';
 
 /** Props of `HelmRelease`. */
 export interface HelmReleaseProps extends ReleaseProps {
@@ -53,6 +57,12 @@ export interface HelmReleaseProps extends ReleaseProps {
    * @default false
    */
   readonly providesCni?: boolean;
+
+  /**
+   * A whole YAML document of values, best from a sensitive variable. No plan prints it. `values` is merged over it.
+   * @default - none
+   */
+  readonly sensitiveValuesYaml?: string;
 }
 
 export const HELM_RELEASE_FIELDS: Fields<HelmReleaseProps> = {
@@ -62,6 +72,7 @@ export const HELM_RELEASE_FIELDS: Fields<HelmReleaseProps> = {
   namespace: namespaceName,
   createNamespace: flag,
   providesCni: flag,
+  sensitiveValuesYaml: secretDocument,
 };
 
 const PROPS = struct(HELM_RELEASE_FIELDS);
@@ -77,7 +88,7 @@ export class HelmRelease extends Component {
     const options = readProps(checks, PROPS, props);
     const context = contextOf(options.cluster, this);
     const settings = usersRelease(checks, context, options, 'workloads');
-    checkTimeout(checks, { ...options, wait: settings.wait });
+    checkWaiting(checks, { ...options, wait: settings.wait });
     checkPodSettings(checks, 'values', options.values ?? {}, { isKnown: false });
     checks.done();
     claimRelease(checks, context, settings.namespace, settings.name, 'Give one of them another name.');
@@ -95,7 +106,7 @@ export class HelmRelease extends Component {
     });
     guardUsersRelease(context, release, settings.namespace);
     checkSizeAtPlan(release, options);
-    if (settings.wait && !/(^|-)crds?$/.test(chartName)) {
+    if (settings.wait && !isCrdChart(chartName)) {
       warnIfUnhosted(checks, context, release, settings.namespace);
     }
     this.release = release.element;
@@ -110,14 +121,14 @@ export function usersRelease(
   stage: Stage,
 ): Omit<ReleaseOptions, 'chart' | 'values'> {
   const { name = nameFromId(checks.scope, LONGEST_RELEASE_NAME), namespace = 'default', providesCni = false } = props;
-  const { chart, createNamespace, timeoutSeconds, wait = !providesCni } = props;
+  const { chart, createNamespace, timeoutSeconds, rollBack, sensitiveValuesYaml, wait = !providesCni } = props;
   checkChartIsComplete(checks, chart);
   if (providesCni) {
     takeOverCni(checks, context, props);
   }
   knownByTraits(checks.scope, 'release', props.name, namespace, chart.name ?? basename(chart.path ?? ''));
   const place = providesCni ? { stage: 'networking' as const } : { stage, movesUp: { needsNodes: wait } };
-  return { name, namespace, createNamespace, timeoutSeconds, wait, ...place };
+  return { name, namespace, createNamespace, timeoutSeconds, wait, rollBack, sensitiveValuesYaml, ...place };
 }
 
 /** Such a release may hold data, and its pods may use any identity of their namespace. */
@@ -127,6 +138,13 @@ export function guardUsersRelease(context: ClusterContext, release: InstalledRel
     const remedy = 'To move, add a second HelmRelease and later delete this one; or, if it holds no data';
     keepInPlace(release, prop, 'the release, and delete its volumes', remedy);
   }
+}
+
+/** Moves to a construct's release that of a `HelmRelease` which stood in its place. */
+export function succeedHelmRelease(scope: Construct, release: InstalledRelease): void {
+  const former = new Construct(scope, 'Resource');
+  const id = formerLogicalId(former) ?? TerraformStack.of(scope).getLogicalId(former.node);
+  release.element.moveFromId(`helm_release.${id}`);
 }
 
 function takeOverCni(checks: Checks, { state }: ClusterContext, { wait }: HelmReleaseProps): void {

@@ -25,7 +25,8 @@ export function warnIfUnhosted(checks: Checks, context: ClusterContext, release:
   });
 }
 
-export function checkTimeout(checks: Checks, { timeoutSeconds = Infinity, wait = true }: ReleaseProps): void {
+export function checkWaiting(checks: Checks, { timeoutSeconds = Infinity, wait = true, rollBack }: ReleaseProps): void {
+  checks.require(wait || !rollBack, () => 'rollBack (true) would have Helm wait, and wait is false. Keep one.');
   if (wait && atMost(SHORTEST_LIKELY_WAIT, timeoutSeconds) === false) {
     checks.warn(
       `timeoutSeconds (${timeoutSeconds}) leaves pods little time to become ready before the release is rolled back. For minutes, write ${timeoutSeconds * 60}.`,

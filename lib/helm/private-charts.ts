@@ -7,7 +7,8 @@ import { matches, not, onlyIf } from '../core/logic';
 import type { Resource } from '../core/resource';
 import { fragmentsOf, isToken } from '../core/tokens';
 import type { HelmChart } from './chart';
-import { ECR, HOST_URL, RegistryLogins } from './registry-logins';
+import { ECR, HOST_URL } from './registry-hosts';
+import { RegistryLogins } from './registry-logins';
 
 function locationOf({ repository, name = '' }: HelmChart): string {
   return repository ?? name;

@@ -27,11 +27,16 @@ export interface ReleaseProps extends ComponentProps {
   readonly sensitiveValues?: Record<string, unknown>;
 
   /**
-   * Whether the apply waits until the pods are ready, and rolls back if they never are. With false, synth does not
-   * check that there are nodes for them.
+   * Whether the apply waits until the pods are ready. With false, synth does not check that there are nodes for them.
    * @default true, but false with `providesCni`
    */
   readonly wait?: boolean;
+
+  /**
+   * Whether Helm undoes a failed install or upgrade, deleting the objects that it added to the release.
+   * @default true, but false without `wait`, for a chart of CRDs, and for a release that takes objects over
+   */
+  readonly rollBack?: boolean;
 
   /**
    * How long an install, upgrade or removal may take.
@@ -72,6 +77,7 @@ export const RELEASE_FIELDS: Fields<ReleaseProps> = {
   cluster: clusterProp,
   ...VALUES_FIELDS,
   wait: flag,
+  rollBack: flag,
   timeoutSeconds: integer(1, 86_400),
 };
 

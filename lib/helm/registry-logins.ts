@@ -8,13 +8,7 @@ import { type DataMap, isList, mapDefined, sortedBy } from '../core/data';
 import { type Expression, asWritten, deferred, hcl, resolved } from '../core/expression';
 import type { Resource } from '../core/resource';
 import { shared } from '../core/shared';
-
-/** Captures the region. Source of the names: awslabs/amazon-ecr-credential-helper. Only these hosts get a token. */
-export const ECR =
-  /^oci:\/\/\d{12}\.dkr[.-]ecr(?:-fips)?\.([a-z0-9-]+)\.(?:amazonaws\.(?:com|com\.cn|eu)|on\.aws|on\.amazonwebservices\.com\.cn|c2s\.ic\.gov|sc2s\.sgov\.gov|cloud\.adc-e\.uk|csp\.hci\.ic\.gov)$/;
-
-/** Empty for a location that is no registry's. */
-export const HOST_URL = /^(?:oci:\/\/[^/]*)?/;
+import { ECR, HOST_URL } from './registry-hosts';
 
 /** The start of a region's name that tells its partition. It is empty for the commercial one. */
 const PARTITION = /^(?:cn-|us-gov-|eusc-|[a-z]+-iso[a-z]?-)?/;

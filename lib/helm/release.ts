@@ -10,6 +10,7 @@ import type { Place } from '../core/ordering';
 import { type Dependency, Resource } from '../core/resource';
 import { AccessCheck } from './access-check';
 import type { HelmChart } from './chart';
+import { isCrdChart, settleFailure } from './failure';
 import { chartsOf } from './installed-charts';
 import { watchForPending } from './pending-watch';
 import { logInToRegistry, repositoryCredentials } from './private-charts';
@@ -32,9 +33,13 @@ export interface ReleaseOptions extends Place {
   readonly values?: unknown;
   /** Its paths tell which of `values` no plan may print. */
   readonly secrets?: DataMap;
+  /** A document under `values`, which no plan may print. */
+  readonly sensitiveValuesYaml?: string;
   /** The chart's name, from `chartNameOf`. Absent for the charts that only serve others, such as this package's own. */
   readonly chartName?: string;
   readonly wait?: boolean;
+  /** State false for objects that may have been there before, and whose loss would do harm. */
+  readonly rollBack?: boolean;
   readonly timeoutSeconds?: number;
   readonly createNamespace?: boolean;
   readonly skipCrds?: boolean;
@@ -67,7 +72,16 @@ export function installRelease(
   context: ClusterContext,
   options: ReleaseOptions,
 ): InstalledRelease {
-  const { chart, namespace, values, secrets, chartName, wait = true } = options;
+  const {
+    chart,
+    namespace,
+    values,
+    secrets,
+    chartName,
+    sensitiveValuesYaml,
+    wait = true,
+    rollBack = !isCrdChart(chartName),
+  } = options;
   const release = new Resource<typeof Release>(
     scope,
     id,
@@ -81,16 +95,12 @@ export function installRelease(
       version: chart.version,
       ...repositoryCredentials(chart),
       // Documents, never `set`, which splits at commas and guesses types.
-      values: documentsOf(values, secrets),
+      values: documentsOf(values, secrets, sensitiveValuesYaml),
       skipCrds: options.skipCrds,
       takeOwnership: options.takeOwnership,
       wait,
       // The only limit: the provider never passes the deadline of its own `timeouts` to Helm.
       timeout: options.timeoutSeconds ?? 600,
-      // A failed first install must not block the retry. `atomic` removes it, but also forces a wait; `replace` reuses
-      // its name. `upgrade_install` would adopt a stranger's release, and needs the cluster at the first plan.
-      atomic: wait,
-      replace: !wait,
       maxHistory: 10,
     },
     {
@@ -102,8 +112,10 @@ export function installRelease(
       checks: options.checks,
     },
   );
+  // `atomic` forces a wait.
+  settleFailure(scope, release.element, wait && rollBack);
   // An override, because the binding has no such argument.
-  release.element.addOverride('metadata', metadataMask(values, secrets));
+  release.element.addOverride('metadata', metadataMask(values, secrets, sensitiveValuesYaml));
   logInToRegistry(context, release, chart);
   AccessCheck.of(context).cover(release, namespace);
   context.shared('ReleaseStatus', (watchId) => watchForPending(context, watchId));

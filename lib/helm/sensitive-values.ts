@@ -3,7 +3,7 @@ import type { Checks } from '../core/checks';
 import { type DataMap, isList, isMap, mapDefined, merge, nonEmpty } from '../core/data';
 import { yaml } from '../core/encode';
 import { current, deferred, hcl } from '../core/expression';
-import { type Reader, rawData, refined } from '../core/readers';
+import { type Reader, rawData, refined, text } from '../core/readers';
 import { fragmentsOf, tokenOf } from '../core/tokens';
 import { DiscreetChecks } from './discreet-checks';
 import { warnOfDottedKeys } from './dotted-keys';
@@ -23,6 +23,9 @@ export const VALUES_FIELDS: Record<keyof RawValues, Reader<DataMap>> = {
   sensitiveValues: (value, path, checks) => chartValues(value, path, new DiscreetChecks(checks)),
 };
 
+export const secretDocument: Reader<string> = (value, path, checks) =>
+  text({ clean: (document) => document, trustTokens: true })(value, path, new DiscreetChecks(checks));
+
 /** Reads `sensitiveValues` merged over `values`, so that a refusal names the prop at fault and prints no secret. */
 export function readMerged<T>(checks: Checks, props: RawValues, read: (checks: Checks, values: DataMap) => T): T {
   const plain = read(checks, props.values ?? {});
@@ -34,7 +37,10 @@ export function readMerged<T>(checks: Checks, props: RawValues, read: (checks: C
 }
 
 /** A release's `values`. What lies at the paths of `secrets` is a document of its own, so the rest stays readable. */
-export function documentsOf(values: unknown, secrets?: DataMap): string[] | undefined {
+export function documentsOf(values: unknown, secrets?: DataMap, secretYaml?: string): string[] | undefined {
+  if (secretYaml !== undefined) {
+    return [hcl`sensitive(${secretYaml})`.text, ...(documentsOf(values, secrets) ?? [])];
+  }
   if (!nonEmpty(secrets)) {
     return values === undefined ? undefined : [yaml(values)];
   }
@@ -56,9 +62,9 @@ function partOf(input: unknown, secrets: unknown, isSecret: boolean): unknown {
  * It is always null, the only value that a computed attribute takes, but Terraform copies its sensitivity to the
  * attribute. It is sensitive only if a value is, so that other releases' metadata can still be an output.
  */
-export function metadataMask(values: unknown, secrets?: DataMap): string {
+export function metadataMask(values: unknown, secrets?: DataMap, secretYaml?: string): string {
   return deferred(() => {
-    if (nonEmpty(secrets)) {
+    if (nonEmpty(secrets) || secretYaml !== undefined) {
       return hcl`sensitive(null)`;
     }
     const tokens = [...new Set(tokensIn(values))];

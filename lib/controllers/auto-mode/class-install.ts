@@ -71,6 +71,7 @@ export function planClass(checks: Checks, context: ClusterContext, request: Clas
     const spec = withInheritedTags(scope, context.aws, stated, AUTO_MODES_TAG);
     const release = installObjects(scope, 'NodeClass', context, {
       name: releaseName,
+      rollBack: false,
       objects: [{ apiVersion: `${GROUP}/v1`, kind: 'NodeClass', metadata: { name }, spec }],
       stage: 'compute',
       after,

@@ -108,6 +108,7 @@ export function planClass(
     const spec = merge(machineSpec(node, images), access, { userData }, raw);
     const release = installObjects(scope, 'EC2NodeClass', context, {
       name: releaseName,
+      rollBack: false,
       objects: [
         {
           apiVersion: 'karpenter.k8s.aws/v1',

@@ -6,7 +6,7 @@ import { Checks, show } from '../../core/checks';
 import { COMPONENT_FIELDS, Component, type ComponentProps } from '../../core/component';
 import { type Reader, fieldsOf, readProps, refined, required, struct, text } from '../../core/readers';
 import { knownByTraits } from '../../core/renames';
-import type { Dependency } from '../../core/resource';
+import { type Dependency, resourcesUnder } from '../../core/resource';
 import { sameInEveryCopy } from '../../core/shared';
 import { isToken } from '../../core/tokens';
 import { type EventPattern, HEALTH_EVENT, SPOT_INTERRUPTION, createEventQueue } from '../../nodes/event-queue';
@@ -78,6 +78,11 @@ const EVENTS = {
   ReservationInterruption: ec2Event('EC2 Capacity Reservation Instance Interruption Warning'),
 };
 
+const NAMES: Record<string, string[]> = {
+  aws_cloudwatch_event_rule: ['name_prefix'],
+  aws_cloudwatch_event_target: ['target_id'],
+};
+
 /** The queue, and its five rules, through which Karpenter learns that a node is about to go and drains it first. */
 export class KarpenterInterruptionQueue extends Component implements IQueue {
   /** The queue's ARN. */
@@ -98,6 +103,10 @@ export class KarpenterInterruptionQueue extends Component implements IQueue {
     knownByTraits(this, 'queue', options.name);
     const { aws } = contextOf(options.cluster, this);
     const { queue, delivery } = createEventQueue(this, aws, { ...options, events: EVENTS, checks, after: this._after });
+    // So that imported rules and targets keep their names. Ours never change.
+    for (const part of resourcesUnder(this)) {
+      part.ignoreChanges(...(NAMES[part.type] ?? []));
+    }
     this.arn = queue.text('arn');
     this.name = queue.text('name');
     this._delivery = delivery;

@@ -13,6 +13,7 @@ import { asPart } from '../../core/renames';
 import type { Dependency, Resource } from '../../core/resource';
 import { type HelmChart, chartOr, shipped } from '../../helm/chart';
 import { Controller } from '../../helm/controller';
+import { succeedHelmRelease } from '../../helm/helm-release';
 import { claimRelease, installRelease } from '../../helm/release';
 import { policyJson, statementJson } from '../../iam/policy';
 import type { IRole } from '../../iam/role';
@@ -81,6 +82,9 @@ export class Karpenter extends Component {
       dependsOn: [crds, ...nodes.dependencies, ...(queue instanceof KarpenterInterruptionQueue ? queue._delivery : [])],
       tenant: () => tenantOf(controller.values),
     });
+    if (options.takeOver) {
+      succeedHelmRelease(this, release);
+    }
     this._installation = {
       construct: this,
       cluster,
@@ -132,6 +136,8 @@ export class Karpenter extends Component {
       stage: 'controllers',
       after: this._after,
       timeoutSeconds: options.timeoutSeconds,
+      takeOwnership: options.takeOver || undefined,
+      rollBack: false,
       checks,
     });
   }

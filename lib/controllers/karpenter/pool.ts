@@ -149,6 +149,7 @@ export function planPool(
     const release = installObjects(scope, 'NodePool', context, {
       ...place,
       name: releaseName,
+      rollBack: false,
       objects: [{ apiVersion: 'karpenter.sh/v1', kind: 'NodePool', metadata: { name }, spec }],
     });
     keepName(release, 'NodePool', name);

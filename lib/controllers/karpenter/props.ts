@@ -51,6 +51,12 @@ export interface KarpenterProps extends ControllerProps {
   readonly crdChart?: HelmChart;
 
   /**
+   * Whether to take over the CRDs that are in the cluster, and the release of a `HelmRelease` that had this id.
+   * @default false
+   */
+  readonly takeOver?: boolean;
+
+  /**
    * Tags for the controller's role and the queue, on top of the cluster's.
    * @default - none
    */
@@ -66,5 +72,6 @@ export const PROPS = struct<KarpenterProps>({
   interruptionQueue: queueReference,
   isolatedVpc: flag,
   crdChart: helmChart,
+  takeOver: flag,
   tags,
 });

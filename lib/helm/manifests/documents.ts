@@ -1,11 +1,12 @@
 // YAML as kubectl reads it, with the line on which each document starts.
-import type { Event, Schema } from 'js-yaml';
+import type { Event } from 'js-yaml';
 import { show } from '../../core/checks';
 import { isList, isMap, mapDefined } from '../../core/data';
 import { unusedMarker } from '../../core/encode';
 import { libraries } from '../../core/libraries';
 import type { Reader } from '../../core/readers';
 import { isToken, tokenOf } from '../../core/tokens';
+import { kubectlSchema } from './schema';
 import { reindented, shallowLineIn, tidied } from './tidy';
 
 const MOST_CHARACTERS = 4_000_000;
@@ -91,16 +92,6 @@ function withoutTokens(text: string): [text: string, restore: (data: unknown) =>
     return done.get(data);
   };
   return [marked, restore];
-}
-
-/** YAML 1.1 as sigs.k8s.io/yaml has it: `0644` is octal and `yes` is true, but dates and `22:22` are text. */
-function kubectlSchema(): Schema {
-  const { CORE_SCHEMA, boolYaml11Tag, intCoreTag, intYaml11Tag, mergeTag } = libraries.yaml();
-  const resolve: typeof intCoreTag.resolve = (source, ...rest) => {
-    const value = source.includes(':') ? undefined : intYaml11Tag.resolve(source, ...rest);
-    return typeof value === 'number' ? value : intCoreTag.resolve(source, ...rest);
-  };
-  return CORE_SCHEMA.withTags(boolYaml11Tag, mergeTag, { ...intCoreTag, resolve });
 }
 
 function positionsIn(source: string, events: Event[]): Position[] {

@@ -7,11 +7,11 @@ import { Checks } from '../../core/checks';
 import { COMPONENT_FIELDS, Component, type ComponentProps } from '../../core/component';
 import { valueAt } from '../../core/data';
 import { derivedName } from '../../core/names';
-import { readProps, struct } from '../../core/readers';
+import { flag, readProps, struct } from '../../core/readers';
 import { knownByTraits } from '../../core/renames';
 import { Associations } from '../../identity/associations';
 import { namespaceName } from '../../kubernetes/metadata';
-import { checkTimeout, warnIfUnhosted } from '../hosting';
+import { checkWaiting, warnIfUnhosted } from '../hosting';
 import { ownChart } from '../own-chart';
 import { RELEASE_FIELDS } from '../props';
 import {
@@ -25,7 +25,7 @@ import { checkSizeAtPlan } from '../release-size';
 import { CustomOrder } from './custom-order';
 import { holdObjects } from './holdings';
 import { hasPods, isA, isAwaitedWorkload, isBuiltIn, isFoundation } from './kinds';
-import { type Manifest, manifestsFromData, manifestsFromYaml, titleOf } from './manifest';
+import { type Manifest, manifestsFromData, manifestsFromYaml, titleOf, withPolicy } from './manifest';
 
 /** Props of `KubernetesObjects`. */
 export interface KubernetesObjectsProps extends ComponentProps {
@@ -51,7 +51,14 @@ export interface KubernetesObjectsProps extends ComponentProps {
   readonly namespace?: string;
 
   /**
+   * Whether objects that state no `helm.sh/resource-policy` are taken over if they exist, and are never deleted.
+   * @default false, which keeps only namespaces and CRDs
+   */
+  readonly keep?: boolean;
+
+  /**
    * Whether the apply waits until pods, volume claims and load balancers are ready, and rolls back if they never are.
+   * A release with a kept object is never rolled back.
    * @default true
    */
   readonly wait?: boolean;
@@ -74,6 +81,7 @@ const PROPS = struct<Options>({
   objects: manifestsFromData,
   yaml: manifestsFromYaml,
   namespace: namespaceName,
+  keep: flag,
   wait: RELEASE_FIELDS.wait,
   timeoutSeconds: RELEASE_FIELDS.timeoutSeconds,
 });
@@ -91,12 +99,12 @@ export class KubernetesObjects extends Component {
     const options = readProps(checks, PROPS, props);
     const { objects = [], yaml = [], namespace = 'default', wait = true, timeoutSeconds } = options;
     const context = contextOf(options.cluster, this);
-    const manifests = [...objects, ...yaml];
+    const manifests = [...objects, ...yaml].flatMap((each) => withPolicy(checks, each, options.keep) ?? []);
     checks.require(
       (props.objects ?? props.yaml ?? undefined) !== undefined,
       () => 'objects or yaml is required. State one, or both.',
     );
-    checkTimeout(checks, options);
+    checkWaiting(checks, options);
     checks.done();
     holdObjects(checks, context, manifests, namespace);
     checks.done();

@@ -39,8 +39,8 @@ export interface Manifest extends Kind {
   readonly name: string;
   /** As the object states it. */
   readonly namespace?: string;
-  /** Whether Helm takes it over if it is there, and never deletes it. */
-  readonly isKept: boolean;
+  /** Whether Helm takes it over if it is there, and never deletes it. Until `withPolicy`, only what it states. */
+  readonly isKept?: boolean;
   readonly body: DataMap;
 }
 
@@ -162,13 +162,9 @@ function readManifest(checks: Checks, place: string, input: DataMap): Manifest |
   if (own['helm.sh/hook'] !== undefined) {
     checks.warn(`${place} has the annotation helm.sh/hook, so Helm runs it as a hook and does not track it.`);
   }
-  const policy = own[POLICY] ?? (isFoundation(type) ? 'keep' : 'delete');
-  if (policy !== 'keep' && policy !== 'delete') {
+  const policy = own[POLICY] ?? undefined;
+  if (policy !== undefined && policy !== 'keep' && policy !== 'delete') {
     return checks.refuse(`${place} has the annotation ${POLICY} (${show(policy)}), which must be keep or delete.`);
-  }
-  const isKept = policy === 'keep';
-  if (isKept && isToken(annotations)) {
-    return checks.refuse(`${place}.metadata.annotations (a token) must be a map whose keys are known at synth.`);
   }
   const omitted = words(SERVERS_METADATA);
   const body = withValueAt({ ...stated, apiVersion, kind }, 'metadata', {
@@ -177,9 +173,21 @@ function readManifest(checks: Checks, place: string, input: DataMap): Manifest |
     // Helm knows no value but `keep`, and does not uninstall an object that has another.
     annotations: isToken(annotations)
       ? annotations
-      : nonEmpty({ ...own, [LAST_APPLIED]: undefined, [POLICY]: isKept ? 'keep' : undefined }),
+      : nonEmpty({ ...own, [LAST_APPLIED]: undefined, [POLICY]: undefined }),
   });
-  return { ...type, ...metadata, place, isKept, body };
+  return { ...type, ...metadata, place, isKept: policy && policy === 'keep', body };
+}
+
+/** Settles whether an object is kept. `keep` is the default for one that does not say. */
+export function withPolicy(checks: Checks, manifest: Manifest, keep?: boolean): Manifest | undefined {
+  const { place, body, isKept = keep || isFoundation(manifest) } = manifest;
+  if (!isKept) {
+    return manifest;
+  }
+  const annotations = valueAt(body, 'metadata.annotations') as DataMap | undefined;
+  return isToken(annotations)
+    ? checks.refuse(`${place}.metadata.annotations (a token) must be a map whose keys are known at synth.`)
+    : { ...manifest, isKept, body: withValueAt(body, 'metadata.annotations', { ...annotations, [POLICY]: 'keep' }) };
 }
 
 /** The paths of the maps whose values Kubernetes takes only as strings. */

@@ -25,6 +25,7 @@ export const SUBJECTS: Record<string, Subject> = {
       objects: ({ id }) => ({ objects: [configMap(id.toLowerCase(), { edited: 'yes' })] }),
       yaml: ({ id }) => ({ yaml: JSON.stringify(configMap(`${id.toLowerCase()}-more`)) }),
       namespace: { namespace: 'other' },
+      keep: { keep: true },
       wait: { wait: false },
       timeoutSeconds: { timeoutSeconds: 900 },
     },
