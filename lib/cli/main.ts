@@ -4,6 +4,7 @@ import './check-environment';
 import { readFileSync } from 'node:fs';
 import { Command } from 'commander';
 import { packageFile } from '../core/package-files';
+import { addAdopt } from './adopt/command';
 import { REFUSED, Refusal } from './refusal';
 
 const { name, version } = JSON.parse(readFileSync(packageFile('package.json'), 'utf8')) as Record<string, string>;
@@ -13,6 +14,8 @@ const program = new Command(name)
   .version(version)
   .showHelpAfterError('Add --help for the usage.')
   .exitOverride(({ exitCode }) => process.exit(exitCode && REFUSED));
+
+addAdopt(program);
 
 program.parseAsync().catch((error: unknown) => {
   console.error(error instanceof Refusal ? error.message : error);
