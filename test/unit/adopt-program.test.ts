@@ -74,7 +74,7 @@ it('the report lists what no construct mentions, and a name can forge no line or
   const steps = [{ text: 'Drain.', commands: [['kubectl', 'drain', 'a; rm -r $HOME']] }];
   const report = reportOf(new Inventory(CLUSTER, [CLUSTER, vpc, key]), draft, steps);
   expect(report).toContain('imports 1 of the 3 resources');
-  expect(report).toContain('stands for it.\n    aws_vpc.main["a\\u000a\\u001b[2J"]\n');
+  expect(report).toContain('depend on it.\n    aws_vpc.main["a\\u000a\\u001b[2J"]\n');
   expect(report).toContain('refers to it.\n    aws_kms_key arn:aws:kms:key/1\n');
   expect(report).toContain("kubectl drain 'a; rm -r $HOME'\n");
 });

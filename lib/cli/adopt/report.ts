@@ -4,7 +4,7 @@ import { printable } from '../printable';
 import type { Draft, Step } from './draft';
 import type { Found, Inventory } from './inventory';
 
-const NOT_OURS = 'No construct of this library stands for it.';
+const NOT_OURS = 'No construct takes it over. The cluster may still depend on it.';
 
 /** The steps are in the order in which to take them. */
 export function reportOf(inventory: Inventory, draft: Draft, steps: readonly Omit<Step, 'moment'>[]): string {
