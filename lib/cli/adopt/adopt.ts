@@ -3,6 +3,7 @@ import { Draft, type Step } from './draft';
 import type { Inventory } from './inventory';
 import { adoptNodes } from './nodes';
 import { programOf } from './program';
+import { adoptReleases } from './releases';
 import { reportOf } from './report';
 import { lettingGo } from './sources/letting-go';
 
@@ -20,6 +21,7 @@ export async function adopt(inventory: Inventory, files?: { terraform: string; s
   const draft = new Draft();
   const cluster = adoptCluster(inventory, draft);
   adoptNodes(inventory, draft, cluster);
+  adoptReleases(inventory, draft, cluster);
   adoptRemainder(inventory, draft, cluster);
   const { terraform, script, steps } = lettingGo(inventory, draft, files);
   const own = [...steps, ...draft.steps];
