@@ -3,7 +3,9 @@ import { Construct, type IConstruct } from 'constructs';
 import { Checks, show } from './checks';
 import { refuseCycles } from './cycles';
 import { dependables, dependenciesOn, everythingUnder, isUsersElement } from './depends-on';
+import { refuseOtherApp } from './environment';
 import { Imports } from './imports';
+import { MOVES_VARIABLE } from './memory';
 import { isDeclared, originInStack, setOrigin } from './origin';
 import { type Fields, fieldsOf, literal, mapOf, readProps, text } from './readers';
 import { type Dependency, createData } from './resource';
@@ -61,6 +63,7 @@ export abstract class Component extends Construct implements ITerraformDependabl
       );
     }
     super(scope, id);
+    refuseOtherApp(this);
     const checks = new Checks(this);
     const {
       movedFrom,
@@ -137,6 +140,7 @@ function takePlace(checks: Checks, movedFrom?: string): void {
   checks.done();
   if (movedFrom !== undefined) {
     setOrigin(construct, movedFrom);
+    publishMove(construct, movedFrom);
   }
   const origin = originInStack(construct);
   const holders = shared(TerraformStack.of(construct), 'Origins', () => new Map<string, Construct>());
@@ -148,4 +152,15 @@ function takePlace(checks: Checks, movedFrom?: string): void {
   );
   checks.done();
   holders.set(origin, construct);
+}
+
+/** A plan has only first paths, in addresses and the memory. A variable reaches it too, and changes nothing in the state. */
+function publishMove(construct: IConstruct, from: string): void {
+  const stack = TerraformStack.of(construct);
+  const moves = shared(stack, MOVES_VARIABLE, (id): Record<string, string> => {
+    const paths = {};
+    stack.addOverride(`variable.${id}`, { description: 'For cdktf-eks review. Do not set it.', default: paths });
+    return paths;
+  });
+  moves[from] = construct.node.path.slice(stack.node.path.length + 1);
 }

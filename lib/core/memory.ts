@@ -9,6 +9,11 @@ import { shared } from './shared';
 
 export const PLAN_TIME = source('plantimestamp()');
 
+export const MEMORY_ID = 'EksMemory';
+
+/** The variable that tells `cdktf-eks review` where constructs have moved to. */
+export const MOVES_VARIABLE = 'EksMoves';
+
 // Synth asks for each key many times, and a hash is slow.
 const keys = new Map<string, string>();
 
@@ -20,13 +25,18 @@ export class Memory {
 
   public static of(scope: IConstruct): Memory {
     const stack = TerraformStack.of(scope);
-    return shared(stack, 'EksMemory', (id) => new Memory(stack, id));
+    return shared(stack, MEMORY_ID, (id) => new Memory(stack, id));
   }
 
   /** The key for a meaning. It is in users' state, and can stand after a dot. */
   public static key(meaning: string): string {
     // A long meaning keeps only its end, which may start with a digit.
     return keys.getOrInsertComputed(meaning, () => uniqueName(meaning, 48).replace(/^\d/, 'n$&'));
+  }
+
+  /** The key that the memory has for each construct, by its first path within the stack. */
+  public static keyOfConstruct(path: string): string {
+    return Memory.key(`since ${path}`);
   }
 
   private constructor(stack: TerraformStack, id: string) {

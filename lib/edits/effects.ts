@@ -11,6 +11,10 @@ export const EFFECTS = {
 
 export type Effect = keyof typeof EFFECTS;
 
+export function worstOf(effects: Effect[]): Effect {
+  return (Object.keys(EFFECTS) as Effect[]).findLast((effect) => effects.includes(effect)) ?? 'nothing';
+}
+
 /** Props that an edit treats alike, with spaces between them. A row for `a.b` takes that part out of the row for `a`. */
 export type Row = readonly [props: string, effect: Effect, note?: string];
 

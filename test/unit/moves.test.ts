@@ -19,9 +19,9 @@ const CLUSTERS = {
     }),
 };
 
-/** All that a plan compares with the state. Messages name the present paths, and locals are not in the state. */
+/** All that a plan compares with the state. Messages name the present paths, and neither locals nor variables are in the state. */
 function stored(stack: TerraformStack): unknown {
-  const { locals, '//': about, terraform, ...json } = synth(stack);
+  const { locals, variable, '//': about, terraform, ...json } = synth(stack);
   const text = JSON.stringify(json, (key, value) => (['//', 'error_message'].includes(key) ? undefined : value));
   return JSON.parse(text.replace(/local\.[\w-]+/g, 'local'));
 }
