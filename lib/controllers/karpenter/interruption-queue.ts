@@ -70,7 +70,8 @@ function ec2Event(type: string): EventPattern {
   return { source: ['aws.ec2'], 'detail-type': [type] };
 }
 
-const EVENTS = {
+/** By the construct id of each rule. */
+export const EVENTS = {
   Health: HEALTH_EVENT,
   SpotInterruption: SPOT_INTERRUPTION,
   Rebalance: ec2Event('EC2 Instance Rebalance Recommendation'),

@@ -4,7 +4,7 @@ import { ECR, HOST_URL } from '../../../helm/registry-hosts';
 import type { Draft } from '../draft';
 import type { Found } from '../inventory';
 import { type Secrets, holdsSecret } from './secrets';
-import { metadataOf } from './values';
+import { versionOf } from './values';
 
 const URL = /^\w+:\/\//;
 
@@ -32,7 +32,7 @@ export function whyChartIsUnknown(found: Found): string | false {
 
 export function chartOf(draft: Draft, found: Found, secrets: Secrets): Record<string, unknown> {
   const { repository, chart, repository_username: username } = found.values;
-  const version = metadataOf(found).version ?? found.values.version;
+  const version = versionOf(found) || undefined;
   const path = folderOf(found);
   if (path !== undefined) {
     draft.note(

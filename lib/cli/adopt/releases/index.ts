@@ -1,16 +1,17 @@
 import type { Draft, Reference } from '../draft';
 import type { Inventory } from '../inventory';
-import { adoptPools, tellOfOtherPools } from './pools';
+import { adoptKarpenter } from './karpenter';
+import { adoptPools } from './pools';
 import { adoptRelease, chartNameIn } from './release';
 
 /** Helm releases, and Karpenter with its pools. */
 export function adoptReleases(inventory: Inventory, draft: Draft, cluster: Reference): void {
-  const releases = inventory.all('helm_release');
-  releases.forEach((found) => adoptRelease(inventory, draft, cluster, found));
-  adoptPools(inventory, draft, cluster);
-  if (releases.some((found) => chartNameIn(found) === 'karpenter')) {
-    tellOfOtherPools(draft);
-  }
+  const adoption = { inventory, draft, cluster };
+  const releases = inventory
+    .all('helm_release')
+    .map((found) => ({ found, declaration: adoptRelease(adoption, found) }));
+  const karpenter = releases.find(({ found }) => chartNameIn(found) === 'karpenter');
+  adoptKarpenter(adoption, karpenter, adoptPools(adoption));
   const { owner } = inventory.cluster;
   if (!owner || !('address' in owner)) {
     draft.step(

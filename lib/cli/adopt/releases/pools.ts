@@ -1,7 +1,8 @@
 // Karpenter's pools and classes. Any other spelling of them would be drift, so they are taken over as they are.
 import { type DataMap, isMap, valueAt } from '../../../core/data';
-import type { Draft, Reference } from '../draft';
-import type { Found, Inventory } from '../inventory';
+import type { Draft } from '../draft';
+import type { Found } from '../inventory';
+import type { Adoption } from '../nodes/old-group';
 import { mapInYaml } from './documents';
 import { Secrets } from './secrets';
 
@@ -30,7 +31,7 @@ function isWhole({ secrets }: Found, object: unknown): object is DataMap {
 }
 
 /** Returns the objects that it takes over. */
-export function adoptPools(inventory: Inventory, draft: Draft, cluster: Reference): DataMap[] {
+export function adoptPools({ inventory, draft, cluster }: Adoption): DataMap[] {
   const objects: DataMap[] = [];
   for (const found of ['kubectl_manifest', 'kubernetes_manifest'].flatMap((type) => inventory.all(type))) {
     const object = objectOf(found);

@@ -1,8 +1,10 @@
 // A `helm_release` as a `HelmRelease`. A built-in controller would set values of its own, and so restart the pods.
-import { words } from '../../../core/data';
+import { mapLeaves, words } from '../../../core/data';
 import { libraries } from '../../../core/libraries';
-import type { Declaration, Draft, Reference } from '../draft';
-import type { Found, Inventory } from '../inventory';
+import { leaveRole } from '../cluster/referred';
+import type { Declaration, Draft } from '../draft';
+import type { Found } from '../inventory';
+import type { Adoption } from '../nodes/old-group';
 import { chartOf, whyChartIsUnknown } from './chart';
 import { Secrets } from './secrets';
 import { metadataOf, valuesOf } from './values';
@@ -19,6 +21,8 @@ const DROPPED = words(
 /** The provider's and ours. */
 const DEFAULT_TIMEOUTS = [300, 600];
 const REVISIONS_KEPT = 10;
+
+const ROLE_ARN = /^arn:[\w-]+:iam::\d+:role\//;
 
 const CNI_CHARTS = words('aws-vpc-cni calico cilium tigera-operator');
 
@@ -80,12 +84,7 @@ function noteSettings(draft: Draft, found: Found): void {
 }
 
 /** Imports a release, or leaves it with the reason. */
-export function adoptRelease(
-  inventory: Inventory,
-  draft: Draft,
-  cluster: Reference,
-  found: Found,
-): Declaration | undefined {
+export function adoptRelease({ inventory, draft, cluster }: Adoption, found: Found): Declaration | undefined {
   const reason = whyLeft(found);
   if (reason) {
     return void draft.leave(found, reason);
@@ -113,5 +112,10 @@ export function adoptRelease(
   }
   draft.import(release, found, `${namespace}/${name}`);
   noteSettings(draft, found);
+  mapLeaves(release.props.values, (leaf) => {
+    if (typeof leaf === 'string' && ROLE_ARN.test(leaf)) {
+      leaveRole(inventory, draft, leaf, `the release ${name}`);
+    }
+  });
   return release;
 }

@@ -11,6 +11,10 @@ export function metadataOf({ values }: Found): Values {
   return [values.metadata].flat()[0] ?? {};
 }
 
+export function versionOf(found: Found): string {
+  return metadataOf(found).version ?? found.values.version ?? '';
+}
+
 /** With `WITHHELD` for each sensitive value. Undefined if the configuration's are not all of those that run. */
 export function valuesOf(found: Found): DataMap | undefined {
   const { reuse_values: reuses, set_wo_revision: writeOnly } = found.values;
