@@ -6,6 +6,7 @@ import { Command } from 'commander';
 import { packageFile } from '../core/package-files';
 import { addAdopt } from './adopt/command';
 import { REFUSED, Refusal } from './refusal';
+import { addReview } from './review/command';
 
 const { name, version } = JSON.parse(readFileSync(packageFile('package.json'), 'utf8')) as Record<string, string>;
 
@@ -16,6 +17,7 @@ const program = new Command(name)
   .exitOverride(({ exitCode }) => process.exit(exitCode && REFUSED));
 
 addAdopt(program);
+addReview(program);
 
 program.parseAsync().catch((error: unknown) => {
   console.error(error instanceof Refusal ? error.message : error);

@@ -100,7 +100,7 @@ function censusOf(all: Map<IConstruct, Marks>): Census {
     .filter(({ traits, cluster }) => traits ?? cluster)
     .map(({ path, cluster, traits }) => [
       path,
-      { key: Memory.key(`since ${path}`), cluster, traits: Memory.key(`is ${traits} ${path}`) },
+      { key: Memory.keyOfConstruct(path), cluster, traits: Memory.key(`is ${traits} ${path}`) },
     ]);
   return { marks: Object.fromEntries(marks), constructs: Object.fromEntries(constructs) };
 }
