@@ -4,6 +4,7 @@ import { placeOf } from '../regions';
 import { AUTO_SCALING_ACTIONS } from './auto-scaling';
 import { launchForPool } from './capacity';
 import { Catalog } from './catalog';
+import type { StackRecord } from './cloudformation';
 import { EKS_OPERATIONS } from './eks';
 import { type ClusterRecord, find, type GroupRecord, type Region } from './model';
 import { Moto } from './moto';
@@ -23,6 +24,8 @@ export class Account {
   readonly inlinePolicySizes = new Map<string, Record<string, number>>();
   /** The trust anchors and profiles of IAM Roles Anywhere, by their ARNs. */
   readonly rolesAnywhere = new Map<string, any>();
+  /** CloudFormation's, which a test puts here beside the resources that they stand for. */
+  readonly stacks: StackRecord[] = [];
   moto!: Moto;
 
   private readonly regions = new Map<string, Region>();

@@ -1,6 +1,7 @@
 import type { IncomingMessage } from 'node:http';
 import type { Account } from './account';
 import { serveAutoScaling } from './auto-scaling';
+import { serveCloudFormation } from './cloudformation';
 import { serveEc2 } from './ec2';
 import { serveEks } from './eks';
 import { serveIam, serveSts } from './identity';
@@ -17,6 +18,7 @@ type Service = (call: Call, region: Region) => Reply | undefined | Promise<Reply
 /** By signing name. A service that is not here, or that answers `undefined`, goes to moto. */
 const SERVICES: Record<string, Service> = {
   autoscaling: serveAutoScaling,
+  cloudformation: serveCloudFormation,
   ec2: serveEc2,
   eks: serveEks,
   iam: serveIam,

@@ -21,16 +21,17 @@ function some(names: Iterable<string>): string {
 }
 
 /** The modules that go whole: they declare something that is imported, and hold nothing that must keep its owner. */
-function wholeModules(
-  { wholeState, resources }: StateInventory,
-  imported: readonly Managed[],
-): Set<string | undefined> {
-  const modules = new Set(imported.map(({ label }) => modulesOf(label).at(-1)));
+function wholeModules({ wholeState, resources }: StateInventory, draft: Draft): Set<string> {
+  const modulesWith = (test: (resource: Managed) => boolean): Set<string> =>
+    new Set(wholeState.filter(test).flatMap(({ label }) => modulesOf(label)));
   const ours = new Set(resources);
-  wholeState
-    .filter((each) => !ours.has(each) || !OF_CLUSTER_MODULES.test(each.type))
-    .forEach(({ label }) => modulesOf(label).forEach((module) => modules.delete(module)));
-  return modules;
+  const declaring = new Set([...draft.imported].flatMap(({ label }) => modulesOf(label).slice(-1)));
+  const mixed = modulesWith((each) => !ours.has(each) || !OF_CLUSTER_MODULES.test(each.type));
+  // Such as one module for all the roles of an account.
+  const ofOtherRoles = modulesWith((each) => each.type === 'aws_iam_role' && !draft.imported.has(each)).difference(
+    modulesWith(({ type }) => type.startsWith('aws_eks_')),
+  );
+  return declaring.difference(mixed).difference(ofOtherRoles);
 }
 
 function removedBlock(from: string): string {
@@ -42,9 +43,8 @@ export function removedFromState(
   draft: Draft,
   file: string,
 ): { terraform?: string; steps: Step[] } {
-  const { wholeState } = inventory;
-  const imported = wholeState.filter((each) => draft.imported.has(each));
-  const modules = wholeModules(inventory, imported);
+  const { wholeState, unplaced } = inventory;
+  const modules = wholeModules(inventory, draft);
   const moduleOf = ({ label }: Managed): string | undefined => modulesOf(label).find((each) => modules.has(each));
   const { going = [], staying = [] } = Object.groupBy(wholeState, (each) =>
     draft.imported.has(each) || moduleOf(each) ? 'going' : 'staying',
@@ -62,13 +62,17 @@ export function removedFromState(
   const dependents = staying
     .filter(({ label, dependsOn }) => !goingBlocks.has(blockOf(label)) && dependsOn.some((on) => goingBlocks.has(on)))
     .map(({ label }) => blockOf(modulesOf(label).at(-1) ?? label));
-  const unowned = going.length - imported.length;
+  const unowned = going.length - draft.imported.size;
 
   const steps: Step[] = [];
   const step = (moment: Step['moment'], text: string, ...commands: string[][]): void => {
     steps.push({ moment, text, commands });
   };
   step('before', 'Stop applying the old configuration, also in CI, until it has let go. Each would undo the other.');
+  if (unplaced.length > 0) {
+    const names = some(unplaced.map(({ label }) => label));
+    step('before', `The state does not tell which cluster holds ${names}. They stay in the old configuration.`);
+  }
   if (blocks.length > 0) {
     step(
       'after',

@@ -6,6 +6,9 @@ import { withoutSecrets } from './secrets';
 
 const WHAT_TO_PASS = 'Run `terraform show -json > state.json` where the cluster is applied, and pass that file.';
 
+/** A VPC or a role can serve several clusters. These cannot. */
+const INSIDE_A_CLUSTER = /^(helm|kubernetes|kubectl)_/;
+
 /** A resource of a state. */
 export interface Managed extends Found {
   readonly owner: { readonly address: string };
@@ -19,6 +22,8 @@ export class StateInventory extends Inventory {
     cluster: Managed,
     resources: readonly Managed[],
     public readonly wholeState: readonly Managed[],
+    /** What is inside a cluster that may be this one or another. */
+    public readonly unplaced: readonly Managed[],
   ) {
     super(cluster, resources);
   }
@@ -142,6 +147,12 @@ export function inventoryOfState(json: unknown, clusterName?: string): Inventory
   const state = [...managedIn(rootModuleOf(json))];
   const clusters = state.filter(({ type }) => type === 'aws_eks_cluster');
   const cluster = pickCluster(clusters, clusterName);
-  const resources = state.filter((resource) => clustersOf(resource, clusters).includes(cluster));
-  return new StateInventory(cluster, resources, state);
+  const { ours = [], unplaced = [] } = Object.groupBy(state, (resource) => {
+    const candidates = clustersOf(resource, clusters);
+    if (!candidates.includes(cluster)) {
+      return 'others';
+    }
+    return candidates.length > 1 && INSIDE_A_CLUSTER.test(resource.type) ? 'unplaced' : 'ours';
+  });
+  return new StateInventory(cluster, ours, state, unplaced);
 }

@@ -65,7 +65,7 @@ export class AwsCli {
     try {
       signal.throwIfAborted();
       // As JSON, no name can be taken for a flag, for shorthand or for a file.
-      const flags = [`--cli-input-json=${JSON.stringify(input)}`, '--output=json', ...flagsOf(this.access)];
+      const flags = ['--cli-input-json', JSON.stringify(input), '--output=json', ...flagsOf(this.access)];
       const { stdout } = await promisify(execFile)('aws', [...command.split(' '), ...flags], {
         env: { ...process.env, AWS_PAGER: '', AWS_CLI_AUTO_PROMPT: 'off', AWS_CLI_OUTPUT_ENCODING: 'utf-8' },
         maxBuffer: Infinity,
