@@ -80,4 +80,4 @@ for (const [major, tags] of Object.entries(MODULES)) {
 }
 
 console.log(`Test on the charts with: CDKTF_EKS_CHARTS=${folder} npm run test:e2e`);
-console.log(`Adopt the modules' examples with: CDKTF_EKS_MODULES=${modules} npx jest test/e2e/adopt-module`);
+console.log(`Adopt the modules' examples with: CDKTF_EKS_MODULES=${modules} npx jest test/e2e/adopt-sources`);

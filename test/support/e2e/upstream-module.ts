@@ -12,7 +12,7 @@ const OVERRIDES = {
   variable: { include_oidc_root_ca_thumbprint: { default: false }, dataplane_wait_duration: { default: '0s' } },
 };
 
-export const KARPENTER_REPOSITORY = 'oci://public.ecr.aws/karpenter';
+const KARPENTER_REPOSITORY = 'oci://public.ecr.aws/karpenter';
 
 const REGISTRY_SOURCE = /source +=\s"terraform-aws-modules\/(\w+)\/aws"\n +version = .*/g;
 /** The provider is declared in JSON, and there is no registry to log in to. */
@@ -57,4 +57,24 @@ export function exampleOfModule(major: number, example: string): string {
   const json = { provider: { aws: [{ region: '${local.region}' }] }, locals: { types_in_use: [...types] } };
   writeFileSync(join(folder, 'cdk.tf.json'), JSON.stringify(json));
   return folder;
+}
+
+/** The state as it is for users, whose chart comes from its registry. */
+export function withRemoteChart(state: string): unknown {
+  const remote = { chart: 'karpenter', repository: KARPENTER_REPOSITORY };
+  return JSON.parse(state, (_, value) => (value?.chart?.startsWith?.('./local-') ? { ...value, ...remote } : value));
+}
+
+/** Edits an example as the steps tell its owner to. `outputs` stand in for those of the modules that go. */
+export function letGo(folder: string, removed: string, outputs: Record<string, string>): void {
+  for (const [, kind, name] of removed.matchAll(/from = (\w+)\.(\w+)$/gm)) {
+    const block = new RegExp(`^(resource "${kind}"|${kind}) "${name}" \\{[^]*?^\\}$`, 'm');
+    const reference = new RegExp(`${kind}\\.${name}\\.(\\w+)`, 'g');
+    for (const file of globSync(join(folder, '*.tf'))) {
+      edit(file, (text) =>
+        text.replace(block, '').replace(reference, (_, output) => JSON.stringify(outputs[output] ?? null)),
+      );
+    }
+  }
+  writeFileSync(join(folder, 'removed.tf'), removed);
 }
