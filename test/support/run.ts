@@ -1,5 +1,7 @@
 import { spawn, type SpawnOptions } from 'node:child_process';
 import { once } from 'node:events';
+import { createInterface } from 'node:readline';
+import type { Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 
 export interface Outcome {
@@ -21,4 +23,11 @@ export async function output(...call: Parameters<typeof run>): Promise<string> {
   const { code, stdout, stderr } = await run(...call);
   if (code !== 0) throw new Error(`${call[0]} ${call[1].join(' ')} failed:\n${stderr}${stdout}`);
   return stdout;
+}
+
+/** The line with which a server says where it listens. */
+export async function firstLine(stream: Readable, server: string): Promise<string> {
+  const { value } = await createInterface(stream)[Symbol.asyncIterator]().next();
+  if (!value) throw new Error(`${server} did not start`);
+  return value;
 }

@@ -1,5 +1,7 @@
 import { mockValues } from './mock-values';
 import { placeOf } from './regions';
+import type { Outcome } from './run';
+import { onSharedProvider } from './shared-providers';
 import { State } from './state';
 import { errorsIn, eventsOf, type Source, Workspace, type WorkspaceOptions } from './workspace';
 
@@ -29,15 +31,28 @@ async function inWorkspace<T>(options: WorkspaceOptions, use: (workspace: Worksp
   }
 }
 
+const initialized = new Set<string>();
+
+/** `init` hashes each provider, so stacks that ask for the same ones share a success. A module must be linked, though. */
+async function initOnce(workspace: Workspace, json: any): Promise<Pick<Outcome, 'code' | 'stderr'>> {
+  const types = [json.resource, json.data, json.ephemeral].flatMap((blocks) => Object.keys(blocks ?? {}));
+  const names = new Set([...Object.keys(json.provider ?? {}), ...types.map((type) => type.split('_')[0])]);
+  const key = JSON.stringify([json.terraform, [...names].sort()]);
+  if (initialized.has(key) && !json.module) return { code: 0, stderr: '' };
+  const outcome = await workspace.init();
+  if (outcome.code === 0) initialized.add(key);
+  return outcome;
+}
+
 /** The errors and warnings of `terraform init` and `validate`: none for a sound stack. */
 export function validate(source: Source, providers: WorkspaceOptions['providers'] = 'providers'): Promise<string[]> {
   return inWorkspace({ providers }, async (workspace) => {
-    workspace.load(source);
+    const json = workspace.load(source);
     if (providers === 'providers') {
-      const { code, stderr } = await workspace.init();
+      const { code, stderr } = await initOnce(workspace, json);
       if (code !== 0) return [stderr];
     }
-    const { diagnostics } = JSON.parse((await workspace.terraform(['validate', '-json'])).stdout);
+    const { diagnostics } = JSON.parse((await onSharedProvider(workspace, json, ['validate', '-json'])).stdout);
     return diagnostics
       .filter(({ summary }: any) => !summary.startsWith('Provider development overrides'))
       .map(({ summary, address, detail }: any) => [summary, address, detail].filter(Boolean).join(': '));
@@ -68,7 +83,7 @@ export function attemptEach(source: Source, cases: RenderOptions[]): Promise<Att
     const json = workspace.load(source);
     const files = cases.map((_, index) => `case-${index}.tftest.json`);
     cases.forEach((each, index) => workspace.write(files[index], testFile(json, each)));
-    const outcome = await workspace.terraform(['test', '-json', '-verbose']);
+    const outcome = await onSharedProvider(workspace, json, ['test', '-json', '-verbose']);
     const events = eventsOf(outcome);
     return files.map((file) => {
       const own = events.filter((event) => [file, undefined].includes(event['@testfile']));

@@ -3,7 +3,7 @@ import { cpSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync }
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { type Outcome, run } from './run';
-import { install, program } from './tools';
+import { install, program, type Providers } from './tools';
 
 /** A stack, Terraform JSON, or the folder of a synthesized stack. */
 export type Source = TerraformStack | Record<string, any> | string;
@@ -20,7 +20,7 @@ export interface WorkspaceOptions {
   /** How long a new grant is given to take effect. Default: not at all, as the mock's do so at once. */
   readonly settleSeconds?: number;
   /** `providers` are the versions that the bindings pin. */
-  readonly providers?: 'providers' | 'newer-providers';
+  readonly providers?: Providers;
 }
 
 /** Synthesizes a stack as `cdktf synth` does, and returns its JSON. Its assets are copied into `folder`. */
@@ -36,6 +36,23 @@ function synthesize(stack: TerraformStack, folder: string): any {
 function copied(synthesized: string, folder: string): any {
   cpSync(synthesized, folder, { recursive: true });
   return JSON.parse(readFileSync(join(folder, 'cdk.tf.json'), 'utf8'));
+}
+
+export interface InstalledProvider {
+  readonly name: string;
+  readonly version: string;
+  readonly folder: string;
+}
+
+const mirrorOf = (set: Providers = 'providers'): string => join(install(set), 'plugins');
+
+export function providersOf(set?: Providers): InstalledProvider[] {
+  const root = join(mirrorOf(set), 'registry.terraform.io/hashicorp');
+  return readdirSync(root).map((name) => {
+    const [version] = readdirSync(join(root, name));
+    const [platform] = readdirSync(join(root, name, version));
+    return { name, version, folder: join(root, name, version, platform) };
+  });
 }
 
 /** A temporary folder in which Terraform runs offline. */
@@ -64,13 +81,8 @@ export class Workspace {
   }
 
   /** The installed version and folder of each provider. */
-  get providers(): { name: string; version: string; folder: string }[] {
-    const root = join(this.mirror, 'registry.terraform.io/hashicorp');
-    return readdirSync(root).map((name) => {
-      const [version] = readdirSync(join(root, name));
-      const [platform] = readdirSync(join(root, name, version));
-      return { name, version, folder: join(root, name, version, platform) };
-    });
+  get providers(): InstalledProvider[] {
+    return providersOf(this.options.providers);
   }
 
   /** Links the providers as `terraform init` does for users, which holds them to the stated versions. */
@@ -96,7 +108,7 @@ export class Workspace {
   }
 
   private get mirror(): string {
-    return join(install(this.options.providers ?? 'providers'), 'plugins');
+    return mirrorOf(this.options.providers);
   }
 
   private call(args: string[], installation: string, env?: NodeJS.ProcessEnv): Promise<Outcome> {
@@ -116,6 +128,8 @@ export class Workspace {
         CDKTF_EKS_SETTLE_SECONDS: `${this.options.settleSeconds ?? 0}`,
         // Loading the AWS provider's schema is mostly garbage collection.
         GOGC: '400',
+        // Each start of a provider would first make a key, for a socket that only this user can open.
+        TF_DISABLE_PLUGIN_TLS: '1',
         ...env,
       },
     });

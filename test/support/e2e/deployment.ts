@@ -7,7 +7,7 @@ import { State } from '../state';
 import { errorsIn, eventsOf, type Source, Workspace, type WorkspaceOptions } from '../workspace';
 import { useLocalCharts } from './charts';
 import { loopbackOnly } from './daemon';
-import { RunningProvider } from './running-provider';
+import { ProviderRelay, RunningProvider } from './running-provider';
 import { lastEvents } from './workloads';
 
 export interface DeploymentOptions extends WorkspaceOptions {
@@ -40,8 +40,11 @@ export class Deployment {
   readonly variables: Record<string, unknown>;
   /** More of Terraform's environment, which a test may set between runs. */
   readonly env: NodeJS.ProcessEnv = {};
+  /** What `terraform show -json` made of the last `plan`. Undefined if that failed or had no change. */
+  lastPlan?: any;
   private readonly workspace: Workspace;
   private provider?: RunningProvider;
+  private relay?: ProviderRelay;
   private configuration: any;
 
   constructor(
@@ -56,10 +59,11 @@ export class Deployment {
 
   /** The changes that a stack plans, or with no stack the last one given. Throws Terraform's errors. */
   async plan(source?: Source): Promise<Change[]> {
+    this.lastPlan = undefined;
     const events = await this.run(['plan', '-out=plan'], source);
     if (!events.some(({ type }) => type === 'planned_change')) return [];
-    const { resource_changes } = JSON.parse((await this.call(['show', '-json', 'plan'])).stdout);
-    return resource_changes
+    this.lastPlan = JSON.parse((await this.call(['show', '-json', 'plan'])).stdout);
+    return this.lastPlan.resource_changes
       .filter(({ mode, change }: any) => mode === 'managed' && change.actions[0] !== 'no-op')
       .map(({ address, type, change }: any) => ({ address, type, actions: change.actions, ...differences(change) }));
   }
@@ -97,12 +101,29 @@ export class Deployment {
     return new State({ outputs, root_module: { resources: instances } });
   }
 
+  /** The environment in which a program reaches the mock account, and nothing else. */
+  get awsEnvironment(): NodeJS.ProcessEnv {
+    return {
+      PATH: [join(__dirname, 'bin'), dirname(process.execPath)].join(delimiter),
+      ...loopbackOnly(this.account.endpoint),
+      AWS_ENDPOINT_URL: this.account.endpoint,
+      AWS_REGION: this.account.home,
+      AWS_ACCESS_KEY_ID: ACCESS_KEY,
+      AWS_SECRET_ACCESS_KEY: 'unused',
+      AWS_EC2_METADATA_DISABLED: 'true',
+      AWS_MAX_ATTEMPTS: '3',
+      // Many of these run at once, so further threads would only compete.
+      GOMAXPROCS: '1',
+    };
+  }
+
   /** Rewrites the state's JSON, as to make a recorded time older. */
   editState(edit: (text: string) => string): void {
     writeFileSync(this.stateFile, edit(JSON.stringify(JSON.parse(readFileSync(this.stateFile, 'utf8')), null, 1)));
   }
 
   remove(): void {
+    this.relay?.stop();
     this.provider?.stop();
     this.workspace.remove();
   }
@@ -124,30 +145,17 @@ export class Deployment {
   private async call(args: string[], source?: Source): Promise<Outcome> {
     if (source) this.load(source);
     this.workspace.write('terraform.tfvars.json', this.variables);
-    const env = {
-      PATH: [join(__dirname, 'bin'), dirname(process.execPath)].join(delimiter),
-      ...loopbackOnly(this.account.endpoint),
-      AWS_ENDPOINT_URL: this.account.endpoint,
-      AWS_REGION: this.account.home,
-      AWS_ACCESS_KEY_ID: ACCESS_KEY,
-      AWS_SECRET_ACCESS_KEY: 'unused',
-      AWS_MAX_ATTEMPTS: '3',
-      // Many of these run at once, so further threads would only compete.
-      GOMAXPROCS: '1',
-    };
-    return this.workspace.terraform(args, { ...env, ...(await this.attachProvider(env)), ...this.env });
+    return this.workspace.terraform(args, { ...this.awsEnvironment, ...(await this.attachProvider()), ...this.env });
   }
 
-  private async attachProvider(env: NodeJS.ProcessEnv): Promise<NodeJS.ProcessEnv> {
+  private async attachProvider(): Promise<NodeJS.ProcessEnv> {
     if (this.configuration.provider?.aws?.length !== 1) return {};
     const { folder } = this.workspace.providers.find(({ name }) => name === 'aws')!;
-    this.provider ??= new RunningProvider(folder, this.workspace.folder, {
-      ...env,
-      AWS_EC2_METADATA_DISABLED: 'true',
-      GOGC: '200',
-    });
+    this.provider ??= new RunningProvider(folder, this.workspace.folder, this.awsEnvironment);
+    const address = await this.provider.address;
+    this.relay ??= new ProviderRelay(address, this.workspace.folder);
     const state = existsSync(this.stateFile) ? readFileSync(this.stateFile, 'utf8') : '';
-    return this.provider.attach(JSON.stringify(this.configuration) + state);
+    return this.relay.attach(JSON.stringify(this.configuration) + state);
   }
 
   private async run([command, ...args]: string[], source?: Source): Promise<any[]> {

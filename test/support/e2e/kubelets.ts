@@ -8,7 +8,9 @@ export interface Capacity {
   fargateNodeFor(pod: any): any;
 }
 
-const ROUND_MS = 200;
+/** A round follows soon on a change of a pod. Changes in AWS are only found by looking. */
+const ROUND_MS = 100;
+const LOOK_MS = 1000;
 
 /** Plays the kubelets: registers the capacity's Nodes, and reports each pod that is bound to one as ready. */
 export class Kubelets {
@@ -27,12 +29,16 @@ export class Kubelets {
   ) {}
 
   async run(signal: AbortSignal): Promise<void> {
-    void this.api.watch('/api/v1/pods', (type, pod) =>
-      type === 'DELETED' ? this.pods.delete(pod.metadata.uid) : this.pods.set(pod.metadata.uid, pod),
-    );
-    while (!signal.aborted) {
+    let due = 0;
+    void this.api.watch('/api/v1/pods', (type, pod) => {
+      if (type === 'DELETED') this.pods.delete(pod.metadata.uid);
+      else this.pods.set(pod.metadata.uid, pod);
+      due = 0;
+    });
+    for (; !signal.aborted; await sleep(ROUND_MS)) {
+      if (Date.now() < due) continue;
+      due = Date.now() + LOOK_MS;
       await this.catchUp();
-      await sleep(ROUND_MS);
     }
   }
 

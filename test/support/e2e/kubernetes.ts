@@ -18,6 +18,9 @@ import { type Capacity, Kubelets } from './kubelets';
 const TEST_TOKEN = 'test';
 const CONTROLLERS = 'deployment,replicaset,daemonset,serviceaccount,disruption,garbagecollector';
 
+/** One thread each, as many run at once, and no garbage is collected until there is much of it. */
+const FRUGAL = { GOMAXPROCS: '1', GOGC: '600', GOMEMLIMIT: '600MiB' };
+
 const NO_CAPACITY: Capacity = { nodes: async () => [], fargateNodeFor: () => undefined };
 
 /**
@@ -55,7 +58,7 @@ export class KubernetesApi {
   ): Promise<KubernetesApi> {
     const api = new KubernetesApi(isAdmin, capacity);
     await once(api.door.listen(0, '127.0.0.1'), 'listening');
-    const key = '-newkey rsa:2048 -nodes -keyout tls.key';
+    const key = '-newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout tls.key';
     const names = 'IP:127.0.0.1,DNS:kubernetes.default.svc';
     const args = `req -x509 ${key} -out tls.crt -subj /CN=kubernetes -addext subjectAltName=${names}`;
     await output(program('kubernetes', 'openssl'), args.split(' '), { cwd: api.folder });
@@ -166,11 +169,13 @@ export class KubernetesApi {
       'authorization-webhook-config-file': webhook,
       'authorization-webhook-cache-authorized-ttl': '1ms',
       'authorization-webhook-cache-unauthorized-ttl': '1ms',
-      'service-account-key-file': key,
+      'service-account-key-file': join(this.folder, 'tls.crt'),
       'service-account-signing-key-file': key,
       'service-account-issuer': 'https://kubernetes.default.svc',
       'service-cluster-ip-range': '172.20.0.0/16',
       'allow-privileged': true,
+      // Queueing requests fairly only costs time, with so few clients.
+      'enable-priority-and-fairness': false,
       // No pod serves a chart's webhook or API, and the server must not dial a Service's address, which is off loopback.
       // And no controller would lift the taint that a new Node gets.
       'disable-admission-plugins': 'MutatingAdmissionWebhook,ValidatingAdmissionWebhook,TaintNodesByCondition',
@@ -207,7 +212,7 @@ export class KubernetesApi {
   private spawn(name: string, flags: Record<string, unknown>): Daemon {
     if (this.end.signal.aborted) throw new Error('The cluster is gone');
     const args = Object.entries(flags).map(([flag, value]) => `--${flag}=${value}`);
-    const env = { ...loopbackOnly(this.reviewer!.origin), GOGC: '300', GOMAXPROCS: '1' };
+    const env = { ...loopbackOnly(this.reviewer!.origin), ...FRUGAL };
     this.daemons.push(new Daemon(program('kubernetes', name), args, env));
     return this.daemons.at(-1)!;
   }

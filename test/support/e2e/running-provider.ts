@@ -1,8 +1,9 @@
 // Left alone, each command starts the AWS provider up to four times and decodes the schemas of all its 2,000 types,
 // which is most of what a command costs. Here one real provider serves them all, and lists only the types in use.
 import { type ChildProcess, spawn } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
-import { readdirSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import {
   type ClientHttp2Session,
   connect,
@@ -11,10 +12,11 @@ import {
   type IncomingHttpHeaders,
   type ServerHttp2Stream,
 } from 'node:http2';
-import { connect as connectSocket } from 'node:net';
-import { join } from 'node:path';
-import { createInterface } from 'node:readline';
+import { connect as connectSocket, type Socket } from 'node:net';
+import { basename, dirname, join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
+import { firstLine } from '../run';
+import { install } from '../tools';
 
 /** The constant by which a plugin knows that it was not started by hand. Source: terraform-plugin-go, tf5server. */
 const HANDSHAKE = {
@@ -22,8 +24,13 @@ const HANDSHAKE = {
   PLUGIN_PROTOCOL_VERSIONS: '5',
 };
 
-/** Otherwise it writes a trace of every call, whether or not anyone reads it. */
-const QUIET = { TF_LOG_SDK: 'off', TF_LOG_PROVIDER_AWS: 'off' };
+const SETTINGS = {
+  // Otherwise it writes a trace of every call, whether or not anyone reads it.
+  TF_LOG_SDK: 'off',
+  TF_LOG_PROVIDER_AWS: 'off',
+  AWS_EC2_METADATA_DISABLED: 'true',
+  GOGC: '300',
+};
 
 /** The fields of `GetProviderSchema.Response` that map resources and data sources to their schemas. */
 const SCHEMA_MAPS = [2, 3];
@@ -37,57 +44,75 @@ interface SchemaField {
 
 const schemas = new Map<string, Promise<SchemaField[]>>();
 
-/** An AWS provider that Terraform attaches to. It holds one configuration at a time, so it cannot serve aliases. */
+/** Where a provider's process listens. */
+export interface ProviderAddress {
+  readonly binary: string;
+  readonly pid: number;
+  readonly socket: string;
+}
+
+/** An AWS provider's process. It holds one configuration at a time, so it cannot serve aliases. */
 export class RunningProvider {
+  readonly address: Promise<ProviderAddress>;
+  private readonly child: ChildProcess;
+
+  constructor(installed: string, folder: string, env: NodeJS.ProcessEnv) {
+    const name = readdirSync(installed).find((each) => each.startsWith('terraform-provider'))!;
+    const binary = join(installed, name);
+    this.child = spawn(binary, {
+      cwd: folder,
+      env: { ...env, ...SETTINGS, ...HANDSHAKE, HOME: folder, PLUGIN_UNIX_SOCKET_DIR: folder },
+      stdio: ['ignore', 'pipe', 'ignore'],
+    });
+    this.address = firstLine(this.child.stdout!, binary).then((greeting) => ({
+      binary,
+      pid: this.child.pid!,
+      socket: greeting.split('|')[3],
+    }));
+  }
+
+  /** Lets this process end, and ends with it. */
+  detach(): void {
+    this.child.unref();
+    (this.child.stdout as Socket).unref();
+    process.once('exit', () => this.stop());
+  }
+
+  stop(): void {
+    this.child.kill('SIGKILL');
+  }
+}
+
+/** What Terraform attaches to. It passes each call on to a running provider, but for that for the schemas. */
+export class ProviderRelay {
   private readonly server = createServer().on('stream', (stream, headers) => this.serve(stream, headers));
   private readonly socket: string;
-  private readonly child: ChildProcess;
-  private readonly started: Promise<void>;
-  private upstream?: ClientHttp2Session;
+  private readonly listening: Promise<unknown>;
+  private readonly upstream: ClientHttp2Session;
   private types = new Set<string>();
 
   constructor(
-    private readonly installed: string,
+    private readonly provider: ProviderAddress,
     folder: string,
-    env: NodeJS.ProcessEnv,
   ) {
     this.socket = join(folder, 'provider.sock');
-    this.child = spawn(
-      join(
-        installed,
-        readdirSync(installed).find((name) => name.startsWith('terraform-provider'))!,
-      ),
-      {
-        cwd: folder,
-        env: { ...env, ...HANDSHAKE, ...QUIET, HOME: folder, PLUGIN_UNIX_SOCKET_DIR: folder },
-        stdio: ['ignore', 'pipe', 'ignore'],
-      },
-    );
-    this.started = this.start();
+    const createConnection = () => connectSocket(provider.socket);
+    this.upstream = connect('http://localhost', { createConnection, maxSessionMemory: 1000 }).on('error', () => {});
+    this.listening = once(this.server.listen(this.socket), 'listening');
   }
 
   /** The environment for a command that needs no types but those that the text names. */
   async attach(text: string): Promise<NodeJS.ProcessEnv> {
-    await this.started;
+    await this.listening;
     this.types = new Set([...this.types, ...(text.match(/aws_[a-z0-9_]+/g) ?? [])]);
     const Addr = { Network: 'unix', String: this.socket };
-    const provider = { Protocol: 'grpc', ProtocolVersion: 5, Pid: this.child.pid, Test: true, Addr };
+    const provider = { Protocol: 'grpc', ProtocolVersion: 5, Pid: this.provider.pid, Test: true, Addr };
     return { TF_REATTACH_PROVIDERS: JSON.stringify({ 'hashicorp/aws': provider }) };
   }
 
   stop(): void {
     this.server.close();
-    this.upstream?.destroy();
-    this.child.kill('SIGKILL');
-  }
-
-  private async start(): Promise<void> {
-    const { value: greeting } = await createInterface(this.child.stdout!)[Symbol.asyncIterator]().next();
-    if (!greeting) throw new Error(`${this.child.spawnfile} did not start`);
-    const path = greeting.split('|')[3];
-    const createConnection = () => connectSocket(path);
-    this.upstream = connect('http://localhost', { createConnection, maxSessionMemory: 1000 }).on('error', () => {});
-    await once(this.server.listen(this.socket), 'listening');
+    this.upstream.destroy();
   }
 
   private serve(stream: ServerHttp2Stream, headers: IncomingHttpHeaders): void {
@@ -100,7 +125,7 @@ export class RunningProvider {
   }
 
   private async relay(stream: ServerHttp2Stream, headers: IncomingHttpHeaders): Promise<void> {
-    const call = stream.pipe(this.upstream!.request(headers));
+    const call = stream.pipe(this.upstream.request(headers));
     let trailers = {};
     call.on('trailers', (sent) => (trailers = sent)).on('error', (error) => stream.destroy(error));
     stream
@@ -114,13 +139,24 @@ export class RunningProvider {
 
   private async sendSchema(stream: ServerHttp2Stream, headers: IncomingHttpHeaders): Promise<void> {
     stream.resume();
-    if (!schemas.has(this.installed)) {
-      schemas.set(this.installed, buffer(this.upstream!.request(headers).end(framed([]))).then(fieldsOf));
-    }
-    const fields = (await schemas.get(this.installed)!).filter(({ type }) => !type || this.types.has(type));
+    const { binary } = this.provider;
+    if (!schemas.has(binary)) schemas.set(binary, this.allSchemas(headers).then(fieldsOf));
+    const fields = (await schemas.get(binary)!).filter(({ type }) => !type || this.types.has(type));
     stream.respond({ 'content-type': 'application/grpc' }, { waitForTrailers: true });
     stream.on('wantTrailers', () => stream.sendTrailers({ 'grpc-status': '0' }));
     stream.end(framed(fields.map(({ bytes }) => bytes)));
+  }
+
+  /** The provider's own answer, which is kept among the tools as it takes a second to work out. */
+  private async allSchemas(headers: IncomingHttpHeaders): Promise<Buffer> {
+    const file = join(dirname(install('providers')), `${basename(this.provider.binary)}.schemas`);
+    if (existsSync(file)) return readFileSync(file);
+    const message = await buffer(this.upstream.request(headers).end(framed([])));
+    if (message.readUInt32BE(1) !== message.length - GRPC_PREFIX) throw new Error('The schemas were cut short');
+    const draft = `${file}.${randomUUID()}`;
+    writeFileSync(draft, message);
+    renameSync(draft, file);
+    return message;
   }
 }
 
