@@ -47,7 +47,7 @@ export const CLUSTER_SECTIONS: readonly Section[] = [
       ['createOidcProvider', 'in place', 'Turning it off deletes the provider, and pods lose their IRSA roles.'],
       [
         'createLogGroup',
-        'nothing',
+        'in place',
         'Turning it off forgets the group and keeps its logs. To turn it on, import the group.',
       ],
       ['publicAccess publicAccessCidrs privateAccess privateAccessCidrs securityGroupIds', 'in place'],

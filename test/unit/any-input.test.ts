@@ -62,6 +62,7 @@ const DISTINCT: Record<string, (stack: TerraformStack) => unknown> = {
 /** Props that change nothing in these samples, each with the reason. */
 const IDLE: Record<string, string> = {
   publicAccessCidrsIncludeNodes: 'it only lifts a refusal',
+  externalNodes: 'it only lifts refusals',
   'hybridNodes.joined': 'it only lifts refusals',
   movedFrom: 'an AccessEntry keeps all of its resources under the cluster',
   podLabels: 'they matter only beside a Fargate profile',

@@ -1,5 +1,5 @@
 import { TerraformVariable } from 'cdktf';
-import { Cluster, ManagedNodeGroup } from '../../lib';
+import { AccessEntry, Cluster, FargateProfile, ManagedNodeGroup, SelfManagedNodeGroup } from '../../lib';
 import { newStack, synth } from '../support/stack';
 
 const ADMIN = 'arn:aws:iam::123456789012:role/admin';
@@ -46,4 +46,30 @@ test.each([
   [{ aws_eks_cluster: 'x', 'aws_eks_cluster prod': 'x' }, /names the same resource as "aws_eks_cluster"/],
 ])('%j is refused with the keys that would do', (imports, message) => {
   expect(() => synth(stackWith(imports))).toThrow(message);
+});
+
+test("a principal's ARN or name finds its entry and its policies", () => {
+  const imports = { [`aws_eks_access_entry ${ADMIN}`]: 'entry', 'aws_eks_access_policy_association admin': 'policy' };
+  const json = synth(stackWith(imports));
+  expect(targetOf(json, 'entry').principal_arn).toContain(ADMIN);
+  expect(json.import.find((block: any) => block.id === 'policy').to).toContain('role-admin');
+});
+
+test('a construct reaches what it shares under the cluster, and two cannot both import that', () => {
+  const stack = stackWith({});
+  const cluster = stack.node.findChild('Cluster') as Cluster;
+  const role = (name: string) => ({ arn: `arn:aws:iam::123456789012:role/${name}`, name });
+  const people = { cluster, principalArn: role('people').arn, imports: { aws_eks_access_entry: 'people' } };
+  new AccessEntry(stack, 'People', { ...people, access: 'view' });
+  new FargateProfile(stack, 'Jobs', { cluster, selectors: [{ namespace: 'a' }], imports: { aws_iam_role: 'fargate' } });
+  const sizes = { instanceTypes: ['m7g.large'], minSize: 1, maxSize: 1, drain: false };
+  const imports = { aws_eks_access_entry: 'nodes' };
+  new SelfManagedNodeGroup(stack, 'Own', { cluster, ...sizes, role: role('nodes'), imports });
+  const json = synth(stack);
+  expect(targetOf(json, 'people').principal_arn).toContain(role('people').arn);
+  expect(targetOf(json, 'nodes').principal_arn).toBe(role('nodes').arn);
+  expect(targetOf(json, 'fargate').assume_role_policy).toContain('eks-fargate-pods');
+
+  new AccessEntry(stack, 'Again', { ...people, access: 'edit' });
+  expect(() => synth(stack)).toThrow(/names the same resource as "aws_eks_access_entry" of prod\/People/);
 });

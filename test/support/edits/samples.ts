@@ -104,7 +104,13 @@ export const GROUP_SUBJECTS: Record<string, Subject> = {
   FargateProfile: {
     declare: constructing(eks.FargateProfile),
     props: ({ cluster }) => ({ cluster, selectors: [{ namespace: 'jobs' }] }),
-    samples: { selectors: { selectors: [{ namespace: 'batch' }] }, subnetIds: oneZone, role: otherRole, tags },
+    samples: {
+      name: { name: 'jobs' },
+      selectors: { selectors: [{ namespace: 'batch' }] },
+      subnetIds: oneZone,
+      role: otherRole,
+      tags,
+    },
   },
   NodeRole: {
     declare: constructing(eks.NodeRole),
@@ -178,6 +184,7 @@ const RELEASE: Subject['samples'] = {
   values: { values: { podAnnotations: { edited: 'yes' } } },
   sensitiveValues: { sensitiveValues: { podLabels: { edited: 'yes' } } },
   wait: { wait: false },
+  rollBack: { rollBack: false },
   timeoutSeconds: { timeoutSeconds: 300 },
 };
 
@@ -189,6 +196,7 @@ const OWN_RELEASE: Subject['samples'] = {
   namespace: { namespace: 'other' },
   createNamespace: { createNamespace: true },
   providesCni: { providesCni: true },
+  sensitiveValuesYaml: { sensitiveValuesYaml: 'edited: yes' },
   dependsOn,
 };
 
@@ -243,6 +251,9 @@ export const WORKLOAD_SUBJECTS: Record<string, Subject> = {
       name: { name: 'another-add-on' },
       version: { version: 'v1.35.0-eksbuild.1' },
       configuration: { configuration: { edited: true } },
+      configurationText: { configurationText: 'edited: true' },
+      hasOwnRole: { hasOwnRole: false, serviceAccountName: undefined },
+      podIdentityRoles: ({ role }) => ({ podIdentityRoles: { other: role().arn } }),
       statements: { statements },
       managedPolicyArns: { managedPolicyArns },
       bucketArns: [
@@ -352,6 +363,7 @@ export const CONTROLLER_SUBJECTS: Record<string, Subject> = {
       createAccessEntry: { createAccessEntry: false },
       interruptionHandling: { interruptionHandling: false },
       interruptionQueue: { interruptionQueue: { name: 'own', arn: 'arn:aws:sqs:eu-west-1:123456789012:own' } },
+      takeOver: { takeOver: true },
       isolatedVpc: { isolatedVpc: true },
       dependsOn,
       tags,
@@ -408,6 +420,12 @@ export const CLUSTER: Subject = {
     coreAddons: { coreAddons: { coreDns: { replicas: 3 }, vpcCni: { networkPolicy: true } } },
     'coreAddons.vpcCni.prefixDelegation': { coreAddons: { vpcCni: { prefixDelegation: true } } },
     externalCni: { externalCni: false },
+    externalNodes: { externalNodes: true },
+    cniHasOwnRole: { cniHasOwnRole: false },
+    createOidcProvider: { createOidcProvider: true },
+    createLogGroup: { createLogGroup: false },
+    controlPlaneTags: { controlPlaneTags: edited },
+    nodeSecurityGroupId: { nodeSecurityGroupId: 'sg-0123456789abcdef9' },
     kmsKeyArn: { kmsKeyArn: undefined },
     logTypes: { logTypes: ['audit'] },
     logRetentionDays: { logRetentionDays: 30 },

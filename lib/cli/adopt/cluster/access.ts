@@ -4,7 +4,7 @@ import { ACCESS_POLICIES } from '../../../access/access-entry';
 import type { Declaration, Draft, Reference } from '../draft';
 import type { Found, Inventory } from '../inventory';
 import { noteLostTags } from './tags';
-import { blockOf, nameIn, setOf } from './values';
+import { blockOf, nameIn, setOf, undecided } from './values';
 
 const ENTRY = 'aws_eks_access_entry';
 const ASSOCIATION = 'aws_eks_access_policy_association';
@@ -18,14 +18,13 @@ interface Principal {
 
 /** Those whose entry has been neither imported nor left. */
 function principalsOf(inventory: Inventory, draft: Draft): Principal[] {
-  const policies = Map.groupBy(inventory.all(ASSOCIATION), ({ values }) => canonical(values.principal_arn));
-  return inventory
-    .all(ENTRY)
-    .filter((entry) => !draft.imported.has(entry) && !draft.left.has(entry))
-    .map((entry) => {
-      const arn = entry.values.principal_arn;
-      return { arn, entry, policies: policies.get(canonical(arn)) ?? [] };
-    });
+  const policies = Map.groupBy(undecided(draft, inventory.all(ASSOCIATION)), ({ values }) =>
+    canonical(values.principal_arn),
+  );
+  return undecided(draft, inventory.all(ENTRY)).map((entry) => {
+    const arn = entry.values.principal_arn;
+    return { arn, entry, policies: policies.get(canonical(arn)) ?? [] };
+  });
 }
 
 function typeOf({ entry }: Principal): string {
@@ -91,6 +90,12 @@ export function adoptAccess(inventory: Inventory, draft: Draft, cluster: Referen
     draft.note(
       inventory.cluster,
       'No administrator has an access entry among what was found, so deployers is empty and nobody gains access. Helm releases need whoever applies to have it by other means, as the creator does.',
+    );
+  }
+  if (blockOf(inventory.cluster.values, 'access_config').bootstrap_cluster_creator_admin_permissions) {
+    draft.note(
+      inventory.cluster,
+      'EKS made its creator an administrator, and keeps that so. Before you name that principal in deployers or admins, add its entry and policy to imports, or EKS refuses a second one.',
     );
   }
   for (const principal of people) {
@@ -169,9 +174,7 @@ function leaveEntriesOfEks(inventory: Inventory, draft: Draft): void {
 }
 
 function leaveToEks(draft: Draft, all: Found[]): void {
-  all
-    .filter((found) => !draft.imported.has(found))
-    .forEach((found) => draft.leave(found, 'EKS looks after this access itself.'));
+  undecided(draft, all).forEach((found) => draft.leave(found, 'EKS looks after this access itself.'));
 }
 
 /** With no built-in pools, the entry of Auto Mode's nodes is the cluster's. */
@@ -189,7 +192,9 @@ function adoptAutoModeEntry(inventory: Inventory, draft: Draft, cluster: Referen
 
 /** The entries of nodes that no group or pool of the program has taken, and policies whose entry was not found. */
 export function adoptRemainingAccess(inventory: Inventory, draft: Draft, cluster: Reference): void {
-  const managed = new Set(inventory.all('aws_eks_node_group').map(({ values }) => canonical(values.node_role_arn)));
+  const managed = new Set(
+    inventory.all('aws_eks_node_group').map(({ values }) => canonical(values.node_role_arn ?? '')),
+  );
   for (const principal of principalsOf(inventory, draft)) {
     const { arn, entry, policies } = principal;
     const nodeType = typeOf(principal);
@@ -202,9 +207,7 @@ export function adoptRemainingAccess(inventory: Inventory, draft: Draft, cluster
       draft.leave(entry, `An AccessEntry cannot have the type ${nodeType}. Nodes with this role need it.`);
     }
   }
-  for (const policy of inventory
-    .all(ASSOCIATION)
-    .filter((each) => !draft.imported.has(each) && !draft.left.has(each))) {
+  for (const policy of undecided(draft, inventory.all(ASSOCIATION))) {
     draft.leave(policy, 'The program does not hold the access entry that this policy is on.');
   }
 }

@@ -11,7 +11,7 @@ import { hasAutoMode } from './control-plane';
 import { associationOf, importAssociation } from './identities';
 import { leaveRole } from './referred';
 import { noteLostTags, ownTags } from './tags';
-import { roleOf } from './values';
+import { roleOf, undecided } from './values';
 
 const ADDON = 'aws_eks_addon';
 
@@ -25,7 +25,7 @@ interface Binding {
 export function adoptAddons(inventory: Inventory, draft: Draft, cluster: Reference): void {
   const { props } = cluster.target;
   const core = new Map<string, DataMap>();
-  for (const addon of inventory.all(ADDON)) {
+  for (const addon of undecided(draft, inventory.all(ADDON))) {
     const { addon_name: name, addon_version: version, resolve_conflicts_on_update: onConflict } = addon.values;
     const binding = bindingOf(inventory, draft, addon);
     const settings = { version, ...configurationProps(inventory, draft, addon, cluster), ...binding.props };
@@ -89,7 +89,7 @@ function absence(inventory: Inventory, draft: Draft, cluster: Reference, name: s
     hasNodes ||
     cluster.target.props.hybridNodes ||
     (name === CORE_DNS && inventory.all('aws_eks_fargate_profile').length > 0);
-  if (inventory.where(ADDON, 'addon_name', name).length > 0) {
+  if (inventory.where(ADDON, 'addon_name', name).some((addon) => draft.imported.has(addon))) {
     return { enabled: false };
   }
   if (hasAutoMode(inventory) && !hasOthers) {
@@ -101,7 +101,7 @@ function absence(inventory: Inventory, draft: Draft, cluster: Reference, name: s
   if (name !== POD_IDENTITY_AGENT) {
     draft.note(
       inventory.cluster,
-      `No add-on ${name} was found, so the program installs none and leaves what runs in its place. Turning it on in coreAddons overwrites that.`,
+      `The program does not hold an add-on ${name}, so it installs none and leaves what runs in its place. Turning it on in coreAddons overwrites that.`,
     );
   }
   return { enabled: false };
@@ -151,7 +151,7 @@ function bindingOf(inventory: Inventory, draft: Draft, { values }: Found): Bindi
   const held: Values[] = values.pod_identity_association ?? [];
   const podIdentityRoles = nonEmpty(Object.fromEntries(held.map((each) => [each.service_account, each.role_arn])));
   const association =
-    account && !podIdentityRoles && !irsaArn ? associationOf(inventory, namespace, account.name) : undefined;
+    account && !podIdentityRoles && !irsaArn ? associationOf(inventory, draft, namespace, account.name) : undefined;
   const arn = irsaArn || association?.values.role_arn;
   [arn, ...held.map((each) => each.role_arn)]
     .filter(Boolean)

@@ -1,13 +1,17 @@
 // The settings of `aws_eks_cluster` and its log group. What is left out is the library's default, or cannot change.
 import { AUTO_MODE_POOLS, type ClusterProps, LOG_TYPES } from '../../../cluster/cluster-props';
+import { PRIVATE_RANGE } from '../../../core/ranges';
 import { IRSA_AUDIENCE } from '../../../identity/identity';
 import type { Declaration, Draft } from '../draft';
 import type { Inventory, Values } from '../inventory';
 import { leaveKey, leaveRole, leaveSecurityGroup } from './referred';
 import { noteLostTags } from './tags';
-import { blockOf, isSameSet, roleOf, setOf, unlessDefault } from './values';
+import { blockOf, isSameSet, roleOf, setOf, unlessDefault, undecided } from './values';
 
 type Props = Partial<ClusterProps>;
+
+/** The provider that the bindings pin would refuse it. */
+const NEWEST_TIER = 'tier-8xl';
 
 export function hasAutoMode({ cluster }: Inventory): boolean {
   return blockOf(cluster.values, 'compute_config').enabled === true;
@@ -18,6 +22,8 @@ export function controlPlaneProps(inventory: Inventory, draft: Draft): Props {
   const vpc = blockOf(values, 'vpc_config');
   const ipFamily = unlessDefault(blockOf(values, 'kubernetes_network_config').ip_family, 'ipv4');
   const kmsKeyArn = blockOf(blockOf(values, 'encryption_config'), 'provider').key_arn;
+  const { tier } = blockOf(values, 'control_plane_scaling_config');
+  noteUnstated(inventory, draft);
   leaveRole(inventory, draft, values.role_arn, 'the control plane');
   if (kmsKeyArn) {
     leaveKey(inventory, draft, kmsKeyArn, "the cluster's data");
@@ -31,19 +37,51 @@ export function controlPlaneProps(inventory: Inventory, draft: Draft): Props {
     ...subnetProps(inventory),
     securityGroupIds: setOf(vpc.security_group_ids),
     role: roleOf(values.role_arn),
+    ...roleRules(inventory),
     ipFamily,
+    serviceCidr: serviceCidrOf(values),
     ...endpointProps(vpc, ipFamily),
     kmsKeyArn,
     logTypes: isSameSet(values.enabled_cluster_log_types, LOG_TYPES)
       ? undefined
       : ((setOf(values.enabled_cluster_log_types) ?? []) as Props['logTypes']),
     supportPolicy: unlessDefault(blockOf(values, 'upgrade_policy').support_type?.toLowerCase(), 'extended'),
-    controlPlaneTier: unlessDefault(blockOf(values, 'control_plane_scaling_config').tier, 'standard'),
+    controlPlaneTier: unlessDefault(tier, 'standard', NEWEST_TIER),
     deletionProtection: values.deletion_protection || undefined,
     zonalShift: blockOf(values, 'zonal_shift_config').enabled || undefined,
     hybridNodes: hybridOptions(blockOf(values, 'remote_network_config')),
     autoMode: hasAutoMode(inventory) ? autoModeOptions(inventory, draft) : undefined,
   };
+}
+
+function noteUnstated({ cluster }: Inventory, draft: Draft): void {
+  const { values } = cluster;
+  const vpc = blockOf(values, 'vpc_config');
+  const ranges = setOf(vpc.public_access_cidrs);
+  const notes = [
+    vpc.endpoint_public_access === false &&
+      ranges?.includes('0.0.0.0/0') === false &&
+      `Its public endpoint is off, and was limited to ${ranges.join(', ')}. If you turn it on, state those as publicAccessCidrs.`,
+    blockOf(values, 'control_plane_scaling_config').tier === NEWEST_TIER &&
+      `It keeps the tier ${NEWEST_TIER}, which the program can state only on a newer AWS provider.`,
+    values.force_update_version && 'Its upgrades were forced past the readiness checks of EKS, and will no longer be.',
+  ];
+  notes.filter(Boolean).forEach((note) => draft.note(cluster, note));
+}
+
+/** An account that asked these of the control plane's role is likely to ask them of every new one. */
+function roleRules(inventory: Inventory): Props {
+  const [role] = inventory.where('aws_iam_role', 'arn', inventory.cluster.values.role_arn);
+  return {
+    iamPath: unlessDefault(role?.values.path, '/', '/service-role/'),
+    permissionsBoundary: unlessDefault(role?.values.permissions_boundary),
+  };
+}
+
+/** Left out where EKS chose it, or where the provider would refuse it. The cluster keeps it either way. */
+function serviceCidrOf(values: Values): string | undefined {
+  const range = blockOf(values, 'kubernetes_network_config').service_ipv4_cidr ?? '';
+  return PRIVATE_RANGE.test(range) ? unlessDefault(range, '10.100.0.0/16', '172.20.0.0/16') : undefined;
 }
 
 /** New nodes go where the present ones are. */
@@ -101,7 +139,7 @@ function autoModeOptions(inventory: Inventory, draft: Draft): Props['autoMode'] 
 /** The group's class and its protection need no prop, since the provider keeps what is not stated. */
 export function adoptLogGroup(inventory: Inventory, draft: Draft, cluster: Declaration): void {
   const name = `/aws/eks/${inventory.cluster.values.name}/cluster`;
-  const [group] = inventory.where('aws_cloudwatch_log_group', 'name', name);
+  const [group] = undecided(draft, inventory.where('aws_cloudwatch_log_group', 'name', name));
   if (!group || group.values.skip_destroy) {
     cluster.props.createLogGroup = false;
     if (group) {
@@ -110,7 +148,10 @@ export function adoptLogGroup(inventory: Inventory, draft: Draft, cluster: Decla
         'The log group is to outlive the cluster (skip_destroy), and one that the program held would not.',
       );
     } else if (inventory.cluster.values.enabled_cluster_log_types?.length) {
-      draft.note(inventory.cluster, `Its log group ${name} was not found with it, so the program leaves that alone.`);
+      draft.note(
+        inventory.cluster,
+        `Its log group ${name} is not among what can be imported, so the program leaves that alone.`,
+      );
     }
     return;
   }
@@ -133,6 +174,10 @@ export function adoptOidcProvider(inventory: Inventory, draft: Draft, cluster: D
     if (inventory.all('aws_eks_addon').some(({ values }) => values.service_account_role_arn)) {
       cluster.props.createOidcProvider = false;
     }
+    return;
+  }
+  if (draft.left.has(provider)) {
+    cluster.props.createOidcProvider = false;
     return;
   }
   const audiences = provider.values.client_id_list;

@@ -5,10 +5,10 @@ import type { Draft, Reference } from '../draft';
 import type { Inventory, Values } from '../inventory';
 import { leaveRole } from './referred';
 import { ownTags } from './tags';
-import { blockOf, roleOf, setOf, unlessDefault } from './values';
+import { blockOf, nameIn, roleOf, setOf, unlessDefault, undecided } from './values';
 
 export function adoptIdentityProviders(inventory: Inventory, draft: Draft, cluster: Reference): void {
-  for (const provider of inventory.all('aws_eks_identity_provider_config')) {
+  for (const provider of undecided(draft, inventory.all('aws_eks_identity_provider_config'))) {
     const oidc = blockOf(provider.values, 'oidc');
     const name = oidc.identity_provider_config_name;
     const declaration = draft.add('OidcIdentityProvider', `${name} sign in`, {
@@ -28,14 +28,14 @@ export function adoptIdentityProviders(inventory: Inventory, draft: Draft, clust
 }
 
 export function adoptCapabilities(inventory: Inventory, draft: Draft, cluster: Reference): void {
-  for (const capability of inventory.all('aws_eks_capability')) {
+  for (const capability of undecided(draft, inventory.all('aws_eks_capability'))) {
     const { capability_name: name, role_arn: arn } = capability.values;
     const type = capability.values.type.toLowerCase();
     // The role's other policies are those that EKS gives each capability.
-    const grants = inventory
-      .where('aws_eks_access_policy_association', 'principal_arn', arn)
-      .filter((grant) => !draft.imported.has(grant) && isGivenByUser(grant.values));
-    const names = grants.map(({ values }) => values.policy_arn.split('/').at(-1));
+    const grants = undecided(draft, inventory.where('aws_eks_access_policy_association', 'principal_arn', arn)).filter(
+      (grant) => isGivenByUser(grant.values),
+    );
+    const names = grants.map(({ values }) => nameIn(values.policy_arn));
     const declaration = draft.add('Capability', `${name} capability`, {
       cluster,
       type,

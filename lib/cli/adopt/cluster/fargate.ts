@@ -4,7 +4,7 @@ import type { Draft, Reference } from '../draft';
 import type { Found, Inventory, Values } from '../inventory';
 import { leaveRole } from './referred';
 import { ownTags } from './tags';
-import { isSameSet, roleOf, setOf } from './values';
+import { isSameSet, roleOf, setOf, undecided } from './values';
 
 const PROFILE = 'aws_eks_fargate_profile';
 
@@ -16,13 +16,14 @@ function selectorsOf({ values }: Found): FargateSelector[] {
 export function mayRunOnFargate(inventory: Inventory, namespace: string, labels?: Values): boolean {
   return inventory
     .all(PROFILE)
+    .filter(({ secrets }) => secrets.length === 0)
     .flatMap(selectorsOf)
     .some((selector) => selects(selector, { namespace, labels }));
 }
 
 export function adoptFargateProfiles(inventory: Inventory, draft: Draft, cluster: Reference): void {
   const { props } = cluster.target;
-  for (const profile of inventory.all(PROFILE)) {
+  for (const profile of undecided(draft, inventory.all(PROFILE))) {
     const { fargate_profile_name: name, subnet_ids: subnetIds, pod_execution_role_arn: arn } = profile.values;
     const declaration = draft.add('FargateProfile', `${name} profile`, {
       cluster,

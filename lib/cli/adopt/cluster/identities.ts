@@ -5,7 +5,7 @@ import type { Found, Inventory } from '../inventory';
 import { mayRunOnFargate } from './fargate';
 import { leaveRole } from './referred';
 import { ownTags } from './tags';
-import { blockOf, roleOf, unlessDefault } from './values';
+import { blockOf, roleOf, unlessDefault, undecided } from './values';
 
 const ASSOCIATION = 'aws_eks_pod_identity_association';
 
@@ -17,12 +17,17 @@ function hasAgent(inventory: Inventory): boolean {
 }
 
 /** An add-on's association, if its role is all there is to it. */
-export function associationOf(inventory: Inventory, namespace: string, serviceAccount: string): Found | undefined {
+export function associationOf(
+  inventory: Inventory,
+  draft: Draft,
+  namespace: string,
+  serviceAccount: string,
+): Found | undefined {
   const isPlain = ({ values }: Found): boolean => !values.target_role_arn && !values.disable_session_tags;
   return hasAgent(inventory) && !mayRunOnFargate(inventory, namespace)
-    ? inventory
-        .where(ASSOCIATION, 'service_account', serviceAccount)
-        .find((each) => each.values.namespace === namespace && isPlain(each))
+    ? undecided(draft, inventory.where(ASSOCIATION, 'service_account', serviceAccount)).find(
+        (each) => each.values.namespace === namespace && isPlain(each),
+      )
     : undefined;
 }
 
@@ -32,10 +37,7 @@ export function importAssociation(draft: Draft, into: Declaration, association: 
 
 /** Those that no add-on or controller of the program has taken. */
 export function adoptIdentities(inventory: Inventory, draft: Draft, cluster: Reference): void {
-  for (const association of inventory.all(ASSOCIATION)) {
-    if (draft.imported.has(association) || draft.left.has(association)) {
-      continue;
-    }
+  for (const association of undecided(draft, inventory.all(ASSOCIATION))) {
     const { namespace, service_account: serviceAccountName, role_arn: arn, policy } = association.values;
     if (!hasAgent(inventory) || policy) {
       draft.leave(

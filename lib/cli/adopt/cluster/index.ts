@@ -9,6 +9,7 @@ import { adoptLogGroup, adoptOidcProvider, controlPlaneProps } from './control-p
 import { adoptCapabilities, adoptIdentityProviders } from './extras';
 import { adoptFargateProfiles, mayRunOnFargate } from './fargate';
 import { adoptIdentities } from './identities';
+import { leaveWhatIsSensitive } from './secrets';
 import { commonTags, defaultTags, ownTags } from './tags';
 import { refusalsOf } from './trial';
 
@@ -17,6 +18,7 @@ export function adoptCluster(inventory: Inventory, draft: Draft): Reference {
   if (outpost?.length) {
     throw new Refusal(`The cluster ${name} is a local cluster on AWS Outposts, which this library cannot manage.`);
   }
+  leaveWhatIsSensitive(inventory, draft);
   const tags = defaultTags(inventory.cluster);
   if (tags) {
     draft.provider.defaultTags = [{ tags }];

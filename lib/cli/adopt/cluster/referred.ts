@@ -1,12 +1,10 @@
 // Roles, keys and security groups stay as they are. Others may use them, and ours would have other policies and rules.
 import type { Draft } from '../draft';
 import type { Found, Inventory } from '../inventory';
-import { nameIn } from './values';
+import { nameIn, undecided } from './values';
 
 function leaveAll(draft: Draft, all: readonly Found[], reason: string): void {
-  all
-    .filter((found) => !draft.imported.has(found) && !draft.left.has(found))
-    .forEach((found) => draft.leave(found, reason));
+  undecided(draft, all).forEach((found) => draft.leave(found, reason));
 }
 
 /** Lists a role, with its policies, as one that the program names. `user` completes "The role of". */

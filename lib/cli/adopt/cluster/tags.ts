@@ -6,6 +6,9 @@ import type { Found, Inventory } from '../inventory';
 
 const TAGGED_WITH_CLUSTER = words(`aws_eks_node_group aws_launch_template aws_eks_addon aws_eks_fargate_profile`);
 
+/** These say what a resource is called, or who made it. */
+const OF_ONE_RESOURCE = /^(Name$|alpha\.eksctl\.io\/|eksctl\.)/;
+
 function tagsWhere(tags: Tags | null | undefined, test: (key: string, value: string) => boolean): Tags | undefined {
   return nonEmpty(
     Object.fromEntries(
@@ -24,7 +27,7 @@ export function commonTags(inventory: Inventory): Tags | undefined {
   const others = TAGGED_WITH_CLUSTER.flatMap((type) => inventory.all(type));
   return tagsWhere(
     inventory.cluster.values.tags,
-    (key, value) => key !== 'Name' && others.every(({ values }) => values.tags?.[key] === value),
+    (key, value) => !OF_ONE_RESOURCE.test(key) && others.every(({ values }) => values.tags?.[key] === value),
   );
 }
 

@@ -1,6 +1,12 @@
 // Reading a state's values, which spell "not set" in several ways.
 import type { IRole } from '../../../iam/role';
-import type { Values } from '../inventory';
+import type { Draft } from '../draft';
+import type { Found, Values } from '../inventory';
+
+/** Those that have been neither imported nor left. */
+export function undecided(draft: Draft, all: readonly Found[]): Found[] {
+  return all.filter((found) => !draft.imported.has(found) && !draft.left.has(found));
+}
 
 /** The attributes of a block that there is at most one of. */
 export function blockOf(values: Values, name: string): Values {
