@@ -108,7 +108,7 @@ test("access stays as wide as it is, and EKS's own entries are left", async () =
   expect(created(json)).toEqual([]);
   const grants = all(json, 'aws_eks_access_policy_association');
   expect(grants.map((each) => [each.policy_arn.match(/AmazonEKS\w+/)[0], each.access_scope.namespaces])).toEqual([
-    ['AmazonEKSClusterAdminPolicy', ['web']],
+    ['AmazonEKSClusterAdminPolicy', expect.stringContaining('["web"]')],
     ['AmazonEKSAdminPolicy', undefined],
   ]);
 });

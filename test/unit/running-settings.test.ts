@@ -14,7 +14,7 @@ function stackWith(props: Partial<ClusterProps> = {}) {
 test("without a role of its own, the CNI's policy goes to the nodes", () => {
   const json = synth(stackWith({ cniHasOwnRole: false }).stack);
   const attachments = all(json, 'aws_iam_role_policy_attachment').filter((each) => /CNI/.test(each.policy_arn));
-  expect(attachments.map(({ address }) => address)).toEqual([expect.stringContaining('.Nodes_')]);
+  expect(attachments.map(({ address }) => address)).toEqual([expect.stringContaining('NodeRole_')]);
   expect(all(json, 'aws_eks_pod_identity_association')).toEqual([]);
 });
 

@@ -65,6 +65,8 @@ function stackWith(setting: Setting, edits: Trial[], roles = new Set<string>()):
 const APART = [
   ['publicAccess', 'publicAccessCidrs', 'privateAccess'],
   ['privateAccess', 'privateAccessCidrs'],
+  ['createLogGroup', 'logRetentionDays'],
+  ['createLogGroup', 'logKmsKeyArn'],
   ['interruptionHandling', 'interruptionQueue'],
   ['natGateways', 'externalEgress', 'publicSubnets'],
   ['publicSubnets', 'assignPublicIps'],

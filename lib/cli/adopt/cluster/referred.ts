@@ -32,7 +32,7 @@ export function leaveKey(inventory: Inventory, draft: Draft, arn: string, conten
   );
 }
 
-export function leaveSecurityGroup(inventory: Inventory, draft: Draft, id: string): void {
+export function leaveSecurityGroup(inventory: Inventory, draft: Draft, id: string, reason = 'A security group of the control plane, its rules and tags. The cluster still uses them.'): void {
   const rules = [
     'aws_security_group_rule',
     'aws_vpc_security_group_ingress_rule',
@@ -43,5 +43,5 @@ export function leaveSecurityGroup(inventory: Inventory, draft: Draft, id: strin
     ...rules.flatMap((type) => inventory.where(type, 'security_group_id', id)),
     ...inventory.where('aws_ec2_tag', 'resource_id', id),
   ];
-  leaveAll(draft, parts, 'A security group of the control plane, its rules and tags. The cluster still uses them.');
+  leaveAll(draft, parts, reason);
 }
