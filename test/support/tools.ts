@@ -31,6 +31,8 @@ const TOOLS = {
 
 export type Tool = keyof typeof TOOLS;
 
+export const ALL_TOOLS = Object.keys(TOOLS) as Tool[];
+
 export type Providers = Extract<Tool, `${string}providers${string}`>;
 
 const FOLDER = resolve(process.env.CDKTF_EKS_TOOLS || join(__dirname, '../../.tools'));

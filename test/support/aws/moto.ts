@@ -1,29 +1,18 @@
-import { Daemon, freePort } from '../e2e/daemon';
-import { program } from '../tools';
+import type { Listener } from '../e2e/daemon';
+import { forkMoto } from '../e2e/moto-nursery';
 import { AwsError, type Call, elements, type Reply } from './protocol';
 
 /** The mock of AWS that answers whatever the proxy does not. */
 export class Moto {
-  private constructor(
-    private readonly daemon: Daemon,
-    private readonly origin: string,
-  ) {}
+  private constructor(private readonly server: Listener) {}
 
   static async start(): Promise<Moto> {
-    const port = await freePort();
-    const daemon = new Daemon(program('moto', 'moto_server'), ['-H', '127.0.0.1', '-p', `${port}`], {
-      MOTO_IAM_LOAD_MANAGED_POLICIES: 'true',
-      MOTO_EC2_LOAD_DEFAULT_AMIS: 'false',
-      AWS_EC2_METADATA_DISABLED: 'true',
-    });
-    const origin = `http://127.0.0.1:${port}`;
-    await daemon.until(() => fetch(`${origin}/moto-api/`));
-    return new Moto(daemon, origin);
+    return new Moto(await forkMoto());
   }
 
   async forward({ method, url, headers, body }: Pick<Call, 'method' | 'url' | 'headers' | 'body'>): Promise<Reply> {
     const { host, connection, 'content-length': length, ...kept } = headers;
-    const response = await fetch(this.origin + url.pathname + url.search, {
+    const response = await fetch(this.server.origin + url.pathname + url.search, {
       method,
       headers: kept,
       body: body || undefined,
@@ -36,7 +25,7 @@ export class Moto {
   send(service: string, region: string, Action: string, input: Record<string, string> = {}): Promise<Reply> {
     return this.forward({
       method: 'POST',
-      url: new URL(this.origin),
+      url: new URL(this.server.origin),
       headers: formHeaders(service, region),
       body: new URLSearchParams({ Action, ...input }).toString(),
     });
@@ -50,7 +39,7 @@ export class Moto {
   }
 
   stop(): Promise<void> {
-    return this.daemon.stop();
+    return this.server.close();
   }
 }
 
