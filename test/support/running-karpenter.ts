@@ -8,6 +8,7 @@ const roleArn = (name: string) => `arn:aws:iam::${ACCOUNT}:role/${name}`;
 const trust = (Service: string, Action: string[]) =>
   JSON.stringify({ Version: '2012-10-17', Statement: [{ Effect: 'Allow', Principal: { Service }, Action }] });
 
+export const KARPENTER_CHART = { repository: 'oci://public.ecr.aws/karpenter', chart: 'karpenter' };
 export const QUEUE_ARN = `arn:aws:sqs:eu-west-1:${ACCOUNT}:Karpenter-shop`;
 
 /** By type and name. */
@@ -79,8 +80,7 @@ export function karpenterResources(refer: Refer): Record<string, Record<string, 
       karpenter: {
         name: 'karpenter',
         namespace: 'kube-system',
-        repository: 'oci://public.ecr.aws/karpenter',
-        chart: 'karpenter',
+        ...KARPENTER_CHART,
         version: '1.14.1',
         wait: false,
         values: [`dnsPolicy: Default\nsettings:\n${settings}`],

@@ -1,7 +1,16 @@
-import { DataResource } from 'cdktf';
-import { Cluster, HelmRelease, ManagedNodeGroup, WorkloadIdentity } from 'cdktf-eks';
+import { DataResource, type TerraformStack } from 'cdktf';
+import {
+  Cluster,
+  HelmRelease,
+  Karpenter,
+  KarpenterNodePool,
+  KubernetesObjects,
+  ManagedNodeGroup,
+  WorkloadIdentity,
+} from 'cdktf-eks';
 import { load } from 'js-yaml';
-import { SUBNET_IDS, dependenciesOf, newStack, one, synth } from '../support/stack';
+import { configMap } from '../support/releases';
+import { SUBNET_IDS, all, dependenciesOf, newStack, one, synth } from '../support/stack';
 
 const CHART = { name: 'app', repository: 'https://charts.example.com', version: '1.0.0' };
 
@@ -92,4 +101,33 @@ it('waits for many groups through one edge, so that the output grows linearly', 
   expect(
     [...dependenciesOf(json, release.address)].filter((address) => address.startsWith('aws_eks_node_group.')),
   ).toHaveLength(20);
+});
+
+describe('after a failure', () => {
+  const rolledBack = (stack: TerraformStack) =>
+    all(synth(stack), 'helm_release').flatMap(({ name, atomic, replace }) => {
+      // One or the other lets the next apply try again.
+      expect(replace).toBe(!atomic);
+      return atomic ? [name.replace(/^.*-(plain)-.*/, '$1')] : [];
+    });
+
+  it('Helm rolls back no release that takes objects over, or holds CRDs, a pool or a class', () => {
+    const { stack, cluster, add } = given();
+    new ManagedNodeGroup(stack, 'System', { cluster, instanceTypes: ['m7g.large'], minSize: 2, maxSize: 2 });
+    add();
+    add({ rollBack: false }, 'Stated');
+    add({ chart: { ...CHART, name: 'operator-crds' } }, 'Definitions');
+    add({}, 'Taking').release.takeOwnership = true;
+    new KubernetesObjects(stack, 'Plain', { cluster, objects: [{ ...configMap('a') }] });
+    new KubernetesObjects(stack, 'Kept', { cluster, objects: [{ ...configMap('b') }], keep: true });
+    new KarpenterNodePool(stack, 'Pool', { karpenter: new Karpenter(stack, 'Karpenter', { cluster }) });
+    expect(rolledBack(stack).sort()).toEqual(['karpenter', 'my-app', 'plain']);
+  });
+
+  it('a rollback that would delete what was taken over, or that cannot wait, is refused', () => {
+    const { stack, add } = given();
+    Object.assign(add().release, { takeOwnership: true, atomic: true });
+    expect(() => synth(stack)).toThrow('release.atomic (true) would have a failed install delete');
+    expect(() => add({ rollBack: true, wait: false }, 'Other')).toThrow('rollBack (true) would have Helm wait');
+  });
 });

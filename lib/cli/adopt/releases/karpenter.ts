@@ -34,7 +34,7 @@ export function adoptKarpenter(adoption: Adoption, release: Installed | undefine
   const values = release?.declaration?.props.values;
   const account = textAt(values, 'serviceAccount.name') ?? 'karpenter';
   const namespaces = release ? [release.found.values.namespace] : ['kube-system', 'karpenter'];
-  const association = namespaces.map((namespace) => associationOf(inventory, namespace, account)).find(Boolean);
+  const association = namespaces.map((namespace) => associationOf(inventory, draft, namespace, account)).find(Boolean);
   const queue = queueOf(inventory, values);
   if (!release && !association && !queue) {
     return;

@@ -12,11 +12,11 @@ const SECRET_NAME =
   /(^| )(\w*pass(word|wd|phrase)|pass|pwd|\w*secret|\w*token|credentials?|creds|auth|authorization|bearer|dsn|salt|cookie|licen[cs]e|htpasswd|dockerconfigjson|(api|app|access|account|secret|private|licen[cs]e|encryption|signing|master|shared|client|tls|ssh|auth|routing|integration|service|fernet|write) ?key|connection string|webhook ur[il])s?( (base64|b64|hash|value|json|pem|\d+))?$/;
 
 /** A name that says where a secret is kept. */
-const POINTER = /(^| )(existing|image pull|pull) /;
+const POINTER = /(^| )(existing|external|pull) /;
 
 /** The last words of a map or a list that holds only secrets. */
 const SECRET_GROUP =
-  /(^| )(secrets|credentials|passwords|tokens|(api|secret) keys|secret (env|data|files)|env render secret|string data|secure json data)$/;
+  /(^| )(secrets?|credentials|passwords|tokens|(api|secret) keys|secret (env|data|files)|env render secret|string data|secure json data)$/;
 
 /** In such a group, keys that describe an entry. */
 const DESCRIPTION = /(^| )(name|namespace|type|kind|path|provider)$/;
@@ -90,13 +90,17 @@ export class Secrets {
   public replaced(data: unknown, path: Path = [], name = '', isInGroup = false): unknown {
     const opensGroup = isInGroup || (SECRET_GROUP.test(name) && !POINTER.test(name));
     if (isList(data)) {
-      return data.map((item, index) => this.replaced(item, [...path, index], name, opensGroup));
+      // As in a container's `args`, a flag names what follows it.
+      const isFlag = (item: unknown): boolean => typeof item === 'string' && /^-[\w-]+$/.test(item);
+      const nameAt = (index: number): string =>
+        isFlag(data[index - 1]) && !isFlag(data[index]) ? wordsOf(data[index - 1]) : name;
+      return data.map((item, index) => this.replaced(item, [...path, index], nameAt(index), opensGroup));
     }
     if (isMap(data)) {
       return mapDefined(data, (item, key) => {
         // As in a container's `env`.
         const its = wordsOf(key === 'value' ? (typeof data.name === 'string' ? data.name : name) : key);
-        const isContent = key === 'data' && (data.kind === 'Secret' || /(^| )secret$/.test(name));
+        const isContent = key === 'data' && data.kind === 'Secret';
         return this.replaced(item, [...path, key], its, opensGroup || isContent);
       });
     }
