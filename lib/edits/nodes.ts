@@ -134,7 +134,11 @@ export const NODE_SECTIONS: readonly Section[] = [
     constructs: ['FargateProfile'],
     rows: [
       ['tags', 'in place'],
-      ['selectors subnetIds role', 'new before old'],
+      [
+        'name selectors subnetIds role',
+        'new before old',
+        'A stated `name` must change with the others, or they are refused.',
+      ],
       [
         'logging',
         'in place',

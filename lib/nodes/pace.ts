@@ -23,7 +23,7 @@ const MINUTES_PER_ROUND = 20;
 const MINUTES_BESIDES = 40;
 
 /** EKS takes no more nodes at once, whatever the share comes to. */
-const MOST_AT_ONCE = 100;
+export const MOST_AT_ONCE = 100;
 
 export function managedPace({ maxUnavailable, maxUnavailablePercentage, maxSize }: NodeGroupProps): Pace {
   const isSmall = atMost(maxSize, 100 / DEFAULT_SHARE) === true;

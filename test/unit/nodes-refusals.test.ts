@@ -26,7 +26,6 @@ const ON_BOTH: Refusal[] = [
   [{ desiredSize: 4 }, 'desiredSize (4) must be from minSize (1) to maxSize (3)'],
   [{ minSize: 2, desiredSize: 1 }, 'desiredSize (1) must be from minSize (2)'],
   [{ initialSize: 2, desiredSize: 2 }, 'initialSize (2) has no effect beside desiredSize'],
-  [{ name: 'n'.repeat(64) }, 'has 64 characters; the limit is 63'],
   [{ labels: { 'node-role.kubernetes.io/worker': 'true' } }, 'such as "example.com/worker"'],
   [{ tags: many(46) }, "over AWS's limit of 50"],
   [{ instanceStoreRaid: true }, 'instanceStoreRaid needs disks that none of instanceTypes has'],
@@ -112,6 +111,7 @@ const ON_BOTH: Refusal[] = [
 
 const ON_ONE: Record<Kind, Refusal[]> = {
   managed: [
+    [{ name: 'n'.repeat(64) }, 'has 64 characters; the limit is 63'],
     [{ labels: { team: '' } }, 'cannot be empty on a managed group'],
     [{ labels: { [`example.com/${'k'.repeat(60)}`]: 'v' } }, 'has 72 characters, and a managed group allows 63'],
     [{ labels: { 'eks.amazonaws.com/nodegroup': 'x' } }, "in the domain of EKS's own labels"],
@@ -122,6 +122,7 @@ const ON_ONE: Record<Kind, Refusal[]> = {
     [{ maxUnavailable: 2 }, 'Use maxUnavailablePercentage'],
     [{ onDemandBaseSize: 1 }, 'applies only to spot groups'],
     [{ onDemandBaseSize: 4, capacityType: 'spot' }, 'onDemandBaseSize (4) must not exceed maxSize (3)'],
+    [{ name: 'n'.repeat(256) }, 'has 256 characters; the limit is 255'],
     [{ instanceRefresh: false, maxUnavailablePercentage: 5 }, 'has no effect when instanceRefresh is false'],
     [{ drain: false, drainTimeoutSeconds: 60 }, 'has no effect when drain is false'],
     [{ instanceProfileArn: 'arn:aws:iam::123456789012:instance-profile/p' }, 'State role too'],

@@ -68,6 +68,7 @@ async function createNodegroup({ clientRequestToken, ...input }: eks.CreateNodeg
     releaseVersion: imageId ?? region.account.catalog.releaseVersion(version),
     capacityType: 'ON_DEMAND',
     updateConfig: { maxUnavailable: 1 },
+    ...(!launchTemplate && { diskSize: 20, instanceTypes: ['t3.medium'] }),
     ...input,
     ...DATES,
     version,

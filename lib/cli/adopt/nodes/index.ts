@@ -1,36 +1,43 @@
 // Imports each node group that can stay as it is, and puts a new one beside any other.
-import { GPU_LABELS } from '../../../nodes/group-spec';
 import { ownershipTagKey } from '../../../nodes/autoscaler-tags';
 import { hardwareOfType } from '../../../nodes/instance-types';
 import type { Draft, Reference } from '../draft';
-import type { Inventory, Values } from '../inventory';
+import type { Inventory } from '../inventory';
 import { readManagedGroup } from './managed';
 import type { Adoption, OldGroup, Props } from './old-group';
+import { leaveParts } from './parts';
 import { roleAsItIs, roleProps } from './roles';
 import { chooseNodeSecurityGroup } from './security-groups';
-import { profileOf, readSelfManagedGroup, tagsOfGroup } from './self-managed';
-import { addDrainSteps, essentialsOf, successorProps } from './successor';
-import { contentOf, machineProps, securityGroupsOf } from './templates';
+import { readSelfManagedGroup, tagsOfGroup } from './self-managed';
+import { addSuccessor, essentialsOf } from './successor';
+import { contentOf, machineProps } from './templates';
 import { refusalOf } from './trial';
 
 export function adoptNodes(inventory: Inventory, draft: Draft, cluster: Reference): void {
   const adoption = { inventory, draft, cluster };
   const all = findGroups(adoption);
   chooseNodeSecurityGroup(adoption, all);
-  all.forEach((group) => leaveParts(adoption, group));
-  const groups = all.filter((group) => {
-    const reason = dismissalOf(inventory, group);
-    if (reason) {
-      draft.leave(group.found, reason);
-    }
-    return !reason;
-  });
-  const byRole = Map.groupBy(groups, ({ roleArn }) => roleArn);
+  const groups = all.map((group) => judged(inventory, group));
+  const byRole = Map.groupBy(
+    groups.filter(({ dismissal }) => !dismissal),
+    ({ roleArn }) => roleArn,
+  );
   for (const group of groups) {
-    const { roleArn } = group;
-    adoptGroup(adoption, group, roleArn ? roleProps(adoption, roleArn, group, byRole.get(roleArn)) : {});
+    const { found, type, title, roleArn, dismissal, obstacle } = group;
+    leaveParts(adoption, group);
+    keepDevicePlugins(adoption, group);
+    if (dismissal) {
+      draft.leave(found, dismissal);
+      continue;
+    }
+    const role = roleArn ? roleProps(adoption, roleArn, group, byRole.get(roleArn)) : {};
+    if (obstacle) {
+      addSuccessor(adoption, group, role);
+    } else {
+      draft.import(draft.add(type, title, { cluster, ...importProps(group, role) }), found, group.importId);
+      group.notes.forEach((note) => draft.note(found, note));
+    }
   }
-  groups.forEach((group) => keepDevicePlugins(adoption, group));
 }
 
 function findGroups(adoption: Adoption): OldGroup[] {
@@ -47,75 +54,32 @@ function findGroups(adoption: Adoption): OldGroup[] {
   ];
 }
 
-/** Why the program can neither hold the group nor have one like it. */
-function dismissalOf(inventory: Inventory, group: OldGroup): string | undefined {
-  if (group.dismissal || !group.instanceTypes) {
-    return group.dismissal ?? 'It lists no instance type, nor does a launch template that was found.';
-  }
-  const refusal = refusalOf(inventory, group.type, essentialsOf(group));
-  return refusal && `The library refuses such a group: ${refusal}`;
+function importProps({ name, common, asItIs }: OldGroup, role: Props): Props {
+  const { tags, ...settings } = { ...common, ...asItIs };
+  return { name, ...role, ...settings, tags };
 }
 
-function adoptGroup(adoption: Adoption, group: OldGroup, role: Props): void {
-  const { inventory, draft, cluster } = adoption;
-  const { found, type, title, name } = group;
-  const { tags, ...settings } = { name, ...group.common, ...group.asItIs } as Props;
-  const refusal = group.obstacle
-    ? undefined
-    : refusalOf(inventory, type, { ...settings, tags, ...roleAsItIs(group.roleArn, group) });
-  const obstacle = group.obstacle ?? (refusal && `The library cannot hold it as it is: ${refusal}`);
-  if (obstacle) {
-    const props = { cluster, ...role, ...successorProps(adoption, group) };
-    const { id } = draft.add(type, title, props, { comment: `Takes the place of ${name}, which is drained by hand.` });
-    draft.leave(found, `${obstacle} The group ${id} is made beside it.`);
-    addDrainSteps(adoption, group, id);
-    return;
+/** With what the library's own checks have against it. */
+function judged(inventory: Inventory, group: OldGroup): OldGroup {
+  const { type, dismissal, instanceTypes, roleArn } = group;
+  if (dismissal || !instanceTypes) {
+    return {
+      ...group,
+      dismissal: dismissal ?? 'It lists no instance type, nor does a launch template that was found.',
+    };
   }
-  draft.import(draft.add(type, title, { cluster, name, ...role, ...settings, tags }), found, group.importId);
-  group.notes.forEach((note) => draft.note(found, note));
-  const [label] = Object.keys(GPU_LABELS);
-  const hasGpus =
-    (settings.accelerator ?? hardwareOfType((group.instanceTypes as string[])[0]).accelerator) === 'nvidia';
-  if (type === 'ManagedNodeGroup' && hasGpus && !(settings.labels as Props | undefined)?.[label]) {
-    draft.note(found, `Its nodes gain the label ${label} in place, by which cluster-autoscaler waits for their GPUs.`);
-  }
-}
-
-/** Says of what belongs to a group that it is still needed. */
-function leaveParts({ inventory, draft }: Adoption, { template, found }: OldGroup): void {
-  const scaler = found.values.resources?.[0]?.autoscaling_groups?.[0]?.name ?? found.values.name;
-  const ofScaler = [
-    'aws_autoscaling_group_tag',
-    'aws_autoscaling_lifecycle_hook',
-    'aws_autoscaling_schedule',
-    'aws_autoscaling_policy',
-    'aws_autoscaling_attachment',
-  ];
-  for (const part of ofScaler.flatMap((type) => inventory.where(type, 'autoscaling_group_name', scaler))) {
-    draft.leave(part, 'It stays on its Auto Scaling group.');
-  }
-  if (!template) {
-    return;
-  }
-  draft.leave(
-    template,
-    'Nodes launch from it as it is: a new version would roll them, and user data may hold secrets.',
-  );
-  const named = [
-    profileOf(inventory, template),
-    ...securityGroupsOf(template).flatMap((id) => inventory.where('aws_security_group', 'id', id)),
-    ...inventory.where('aws_placement_group', 'name', contentOf(template).placement?.[0]?.group_name),
-  ];
-  for (const part of named) {
-    if (part && !draft.left.has(part) && !draft.imported.has(part)) {
-      draft.leave(part, "A node group's launch template names it, so keep it.");
-    }
-  }
+  const refusal = (preface: string, props: Props): string | undefined => {
+    const message = refusalOf(inventory, type, props);
+    return message && `${preface}: ${message}`;
+  };
+  const obstacle =
+    group.obstacle ?? refusal('The library cannot hold it as it is', importProps(group, roleAsItIs(roleArn, group)));
+  return { ...group, obstacle, dismissal: obstacle && refusal('The library has no such group', essentialsOf(group)) };
 }
 
 /** Nodes with devices have plugins already, and a second one would fight the first. */
 function keepDevicePlugins({ draft, cluster }: Adoption, { found, template, instanceTypes = [] }: OldGroup): void {
-  const props: Values = cluster.target.props;
+  const { props } = cluster.target;
   const hasDevices =
     instanceTypes.some((type) => hardwareOfType(type).accelerator !== 'none') ||
     machineProps(contentOf(template)).efaInterfaces !== undefined;

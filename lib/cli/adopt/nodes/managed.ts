@@ -1,4 +1,6 @@
 import { discoveryTags, ownershipTagKey } from '../../../nodes/autoscaler-tags';
+import { GPU_LABELS } from '../../../nodes/group-spec';
+import { hardwareOfType } from '../../../nodes/instance-types';
 import type { ManagedNodeGroupProps } from '../../../nodes/managed-props';
 import { ANYONE } from '../../../nodes/no-template';
 import { managedPace } from '../../../nodes/pace';
@@ -43,6 +45,10 @@ export function readManagedGroup(adoption: Adoption, found: Found): OldGroup {
   const keptByEks = [ownershipTagKey(clusterName), ...Object.keys(discoveryTags(clusterName))];
   const tags = Object.entries<string>(values.tags ?? {});
   const dropped = tags.filter(([key]) => keptByEks.includes(key)).map(([key]) => key);
+  const accelerator = instanceTypes && acceleratorProp(instanceTypes, amiType);
+  const [gpuLabel] = Object.keys(GPU_LABELS);
+  const hasGpus = (accelerator ?? hardwareOfType(instanceTypes?.[0] ?? '').accelerator) === 'nvidia';
+  const gainsGpuLabel = hasGpus && !registration.labels[gpuLabel];
   return {
     found,
     type: 'ManagedNodeGroup',
@@ -57,7 +63,7 @@ export function readManagedGroup(adoption: Adoption, found: Found): OldGroup {
     obstacle: obstacleOf(values, machine),
     common: {
       instanceTypes,
-      accelerator: instanceTypes && acceleratorProp(instanceTypes, amiType),
+      accelerator,
       capacityType: values.capacity_type === 'SPOT' ? 'spot' : undefined,
       ...sizeProps(sizes.min_size, sizes.max_size, sizes.desired_size),
       subnetIds: subnetsProp(adoption, values.subnet_ids),
@@ -87,6 +93,8 @@ export function readManagedGroup(adoption: Adoption, found: Found): OldGroup {
       taints: unless(registration.taints),
     },
     notes: [
+      gainsGpuLabel &&
+        `Its nodes gain the label ${gpuLabel} in place, by which cluster-autoscaler waits for their GPUs.`,
       isBehind && `Its nodes stay at Kubernetes ${values.version}. Remove holdVersion to bring them to the cluster's.`,
       values.update_config?.[0]?.update_strategy === 'MINIMAL' &&
         'The update strategy MINIMAL has no prop, so later updates may launch new nodes first.',

@@ -1,6 +1,7 @@
 // What is said of a running group, whichever kind it is.
-import type { Found, Inventory, Values } from '../inventory';
+import { isSameSet } from '../cluster/values';
 import type { Draft, Reference } from '../draft';
+import type { Found, Inventory, Values } from '../inventory';
 
 export type Props = Record<string, unknown>;
 
@@ -55,7 +56,7 @@ export function sizeProps(minSize: number, maxSize: number, size: number): Props
 
 export function subnetsProp({ cluster }: Adoption, subnetIds: string[]): string[] | undefined {
   const { subnetIds: defaults } = cluster.target.props;
-  const isDefault = Array.isArray(defaults) && new Set(defaults).symmetricDifference(new Set(subnetIds)).size === 0;
+  const isDefault = Array.isArray(defaults) && isSameSet(defaults, subnetIds);
   return isDefault ? undefined : subnetIds.toSorted();
 }
 

@@ -3,16 +3,16 @@ import { EC2_PRINCIPAL, EC2_PRINCIPAL_IN_CHINA } from '../../../core/aws';
 import { canonical } from '../../../access/access';
 import { CNI_POLICY } from '../../../addons/addon-catalog';
 import { NODE_POLICIES, SYSTEMS_MANAGER_POLICY, entryType } from '../../../nodes/node-role';
+import { ownTags } from '../cluster/tags';
+import { nameIn, roleOf } from '../cluster/values';
 import type { Declaration } from '../draft';
 import type { Found, Values } from '../inventory';
-import { type Adoption, type Props, tagsProp, unless, withoutSuffix } from './old-group';
+import { type Adoption, type Props, unless, withoutSuffix } from './old-group';
 
 /** An account's default quota. */
 const MOST_POLICIES = 10;
 
 const [WORKER_POLICY, PULL_POLICY] = NODE_POLICIES;
-
-const lastPart = (arn: string): string => arn.slice(arn.lastIndexOf('/') + 1);
 
 /** A group or a pool whose nodes have a role. */
 export interface RoleUser {
@@ -25,12 +25,12 @@ export interface RoleUser {
 /** The props by which nodes use a role that the program does not manage, and whose access stays as it is. */
 export function roleAsItIs(arn: string | undefined, { type, isWindows }: RoleUser): Props {
   const isEntryOurs = type !== 'ManagedNodeGroup' || isWindows;
-  return arn ? { role: { arn, name: lastPart(arn) }, createAccessEntry: isEntryOurs ? false : undefined } : {};
+  return arn ? { role: roleOf(arn), createAccessEntry: isEntryOurs ? false : undefined } : {};
 }
 
 /** The props by which one of a role's users has it. The first call imports or leaves the role, for all of them. */
 export function roleProps(adoption: Adoption, arn: string, user: RoleUser, users: RoleUser[] = [user]): Props {
-  const isDeclared = ({ type, props }: Declaration): boolean => type === 'NodeRole' && props.name === lastPart(arn);
+  const isDeclared = ({ type, props }: Declaration): boolean => type === 'NodeRole' && props.name === nameIn(arn);
   const role = adoption.draft.declarations.find(isDeclared) ?? adoptRole(adoption, arn, users);
   return role ? { role: role.reference } : roleAsItIs(arn, user);
 }
@@ -38,7 +38,7 @@ export function roleProps(adoption: Adoption, arn: string, user: RoleUser, users
 /** With its policies and its access entry. Returns nothing if they are left. */
 function adoptRole(adoption: Adoption, arn: string, groups: RoleUser[]): Declaration | undefined {
   const { inventory, draft, cluster } = adoption;
-  const name = lastPart(arn);
+  const name = nameIn(arn);
   const [role] = inventory.where('aws_iam_role', 'name', name);
   const attachments = inventory.where('aws_iam_role_policy_attachment', 'role', name);
   const inline = inventory.where('aws_iam_role_policy', 'role', name);
@@ -49,7 +49,9 @@ function adoptRole(adoption: Adoption, arn: string, groups: RoleUser[]): Declara
   if (obstacle) {
     [role, ...attachments, ...inline, entry]
       .filter((found) => found !== undefined && !draft.imported.has(found))
-      .forEach((found) => draft.leave(found as Found, `The nodes' role ${name} is used as it is, since ${obstacle}.`));
+      .forEach((found) =>
+        draft.leave(found as Found, `The nodes' role ${name} is used as it is, since ${obstacle}. Do not delete it.`),
+      );
     return undefined;
   }
 
@@ -69,13 +71,13 @@ function adoptRole(adoption: Adoption, arn: string, groups: RoleUser[]): Declara
     systemsManager: unless(policies.has(ofAws(SYSTEMS_MANAGER_POLICY))),
     managedPolicyArns: unless([...policies.keys()].filter((policy) => !implied.includes(policy))),
     createAccessEntry: ownEntry ? undefined : false,
-    tags: tagsProp(adoption, Object.entries(role.values.tags ?? {})),
+    tags: ownTags(role, cluster),
   });
   draft.import(declaration, role, name);
   attachments.forEach((each) => draft.leave(each, 'Another resource attaches the same policy, and is imported.'));
   for (const [policy, attachment] of policies) {
     draft.left.delete(attachment);
-    draft.import(declaration, attachment, `${name}/${policy}`, lastPart(policy));
+    draft.import(declaration, attachment, `${name}/${policy}`, nameIn(policy));
   }
   if (ownEntry) {
     draft.import(declaration, ownEntry, `${inventory.cluster.values.name}:${ownEntry.values.principal_arn}`);
@@ -101,7 +103,7 @@ function obstacleOf(
 ): string | undefined {
   const { values } = role;
   const { iamPath = '/', permissionsBoundary } = cluster.target.props;
-  const policies = [...new Set<string>(attachments.map((each) => each.values.policy_arn))].map(lastPart);
+  const policies = [...new Set<string>(attachments.map((each) => each.values.policy_arn))].map(nameIn);
   const obstacles = [
     draft.imported.has(role) && 'another construct imports it',
     !trustsOnlyEc2(values.assume_role_policy) && 'it trusts more than EC2',

@@ -1,12 +1,16 @@
 // New nodes must reach the old ones, and have only one group with the cluster's tag: with two, the load balancer
 // controller registers none of their pods.
 import { ownershipTagKey } from '../../../nodes/autoscaler-tags';
+import { leaveSecurityGroup } from '../cluster/referred';
 import type { Found, Inventory } from '../inventory';
 import { type Adoption, type OldGroup, unless } from './old-group';
 import { securityGroupsOf } from './templates';
 
 /** eksctl tags a group of its own for each set of nodes, and joins them all by a shared one that has no such tag. */
 const OF_ONE_GROUP = 'alpha.eksctl.io/nodegroup-name';
+
+/** By which a node class usually selects its groups. */
+const KARPENTER_TAG = 'karpenter.sh/discovery';
 
 function primaryOf({ cluster }: Inventory): string {
   return cluster.values.vpc_config?.[0]?.cluster_security_group_id;
@@ -32,12 +36,12 @@ export function chooseNodeSecurityGroup({ inventory, draft, cluster }: Adoption,
   const tagged = taggedGroups(inventory);
   const candidates = tagged.filter(({ values }) => !values.tags?.[OF_ONE_GROUP]);
   const [commonest] = candidates.toSorted((left, right) => users(right.values.id) - users(left.values.id));
-  // With no groups, it is the one that Karpenter's nodes have.
-  const isUsual =
-    groups.length > 0 ? users(commonest?.values.id) > users(primaryOf(inventory)) : candidates.length === 1;
+  const isOfKarpenter = candidates.length === 1 && KARPENTER_TAG in { ...commonest.values.tags };
+  const isUsual = groups.length > 0 ? users(commonest?.values.id) > users(primaryOf(inventory)) : isOfKarpenter;
   if (isUsual) {
     cluster.target.props.nodeSecurityGroupId = commonest.values.id;
-    draft.leave(commonest, "It is the cluster's nodeSecurityGroupId, which new nodes get. Keep it, with its rules.");
+    const reason = "The cluster's nodeSecurityGroupId, which new nodes get, and its rules. Do not delete them.";
+    leaveSecurityGroup(inventory, draft, commonest.values.id, reason);
   }
   const taggedIds = [primaryOf(inventory), ...tagged.map(({ values }) => values.id)];
   groups.forEach(({ found }, index) => {

@@ -1,4 +1,5 @@
 import { NODE_TEMPLATE, discoveryTags, ownershipTagKey } from '../../../nodes/autoscaler-tags';
+import { NODE_WARMUP_SECONDS } from '../../../nodes/pace';
 import { SECONDS_IN_DAY } from '../../../nodes/self-managed-props';
 import type { Found, Inventory, Values } from '../inventory';
 import { acceleratorProp } from './images';
@@ -12,14 +13,15 @@ import {
   unless,
   withoutSuffix,
 } from './old-group';
-import { contentOf, findTemplate, imageProps, machineProps, osOfOwnImage } from './templates';
+import { contentOf, findTemplate, imageProps, machineProps, osOfOwnImage, profileOf } from './templates';
 import { type Registration, merged, registrationInUserData, registrationOf, systemInUserData } from './user-data';
 
-/** Settings that have no prop, with the values that come to the provider's default. An import resets the others. */
+/** Settings that have no prop, with the values that come to ours. An import resets the others. */
 const WITHOUT_PROP: Record<string, string[]> = {
   termination_policies: ['["Default"]'],
   protect_from_scale_in: [],
   health_check_grace_period: ['300'],
+  default_instance_warmup: [`${NODE_WARMUP_SECONDS}`],
   instance_maintenance_policy: [],
   placement_group: [],
   context: [],
@@ -28,13 +30,6 @@ const WITHOUT_PROP: Record<string, string[]> = {
 
 export function tagsOfGroup({ values }: Found): Map<string, string> {
   return new Map((values.tag ?? []).map(({ key, value }: Values) => [key, value]));
-}
-
-export function profileOf(inventory: Inventory, template?: Found): Found | undefined {
-  const { arn, name } = contentOf(template).iam_instance_profile?.[0] ?? {};
-  return inventory
-    .all('aws_iam_instance_profile')
-    .find(({ values }) => (arn && values.arn === arn) || (name && values.name === name));
 }
 
 export function readSelfManagedGroup(adoption: Adoption, found: Found): OldGroup {
@@ -96,14 +91,16 @@ export function readSelfManagedGroup(adoption: Adoption, found: Found): OldGroup
     },
     notes: [
       'No termination handler is installed for it, so deleting it takes all of its nodes at once. Remove drain: false to have one drain the nodes that launch from then on.',
-      !refreshes &&
-        'A new version of its template replaces no node. After the first apply, remove instanceRefresh: false to change that.',
+      refreshes
+        ? 'A refresh will launch each replacement first, whatever its preferences were. See maxUnavailablePercentage.'
+        : 'A new version of its template replaces no node. After the first apply, remove instanceRefresh: false to change that.',
       `${version}` !== reference?.version &&
         `It follows its template's version ${reference?.version}, and will name that by its number, ${version}.`,
       ...resetNotes(values, mixed?.instances_distribution?.[0]),
     ].filter((note) => note !== false),
     asSuccessor: {
       ...imageProps(content),
+      ...(content.instance_market_options?.[0]?.market_type === 'spot' && { capacityType: 'spot' }),
       ...machineProps(content, system),
       labels: unless(onNodes.labels),
       taints: unless(onNodes.taints),
@@ -188,7 +185,11 @@ function resetNotes(values: Values, distribution?: Values): (string | false)[] {
   if (unless(distribution?.on_demand_allocation_strategy, 'prioritized')) {
     reset.push(`on_demand_allocation_strategy (${distribution?.on_demand_allocation_strategy})`);
   }
+  const unpassed = (values.tag as Values[])
+    .filter(({ key, propagate_at_launch: isPassed }) => !isPassed && !/^(aws:|k8s\.io\/cluster-autoscaler\/)/.test(key))
+    .map(({ key }) => key);
   return [
+    unpassed.length > 0 && `New instances also get its tags ${unpassed.join(', ')}.`,
     reset.length > 0 &&
       `The first apply resets ${reset.join(', ')}, for which there is no prop. To keep one, set it on the group's resource.`,
     unless(values.warm_pool) !== undefined &&

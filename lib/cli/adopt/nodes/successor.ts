@@ -3,23 +3,37 @@ import { isMap } from '../../../core/data';
 import type { Adoption, OldGroup, Props } from './old-group';
 import { roleAsItIs } from './roles';
 import { furtherSecurityGroups } from './security-groups';
+import { contentOf } from './templates';
 import { refusalOf } from './trial';
 
 const ESSENTIAL = ['instanceTypes', 'accelerator', 'minSize', 'maxSize'];
 
+/** `role` is the props by which it has the old group's. */
+export function addSuccessor(adoption: Adoption, group: OldGroup, role: Props): void {
+  const { draft, cluster } = adoption;
+  const { found, type, title, name, template, obstacle, asSuccessor } = group;
+  const props = { cluster, ...role, ...successorProps(adoption, group) };
+  const { id } = draft.add(type, title, props, { comment: `Takes the place of ${name}, which is drained by hand.` });
+  draft.leave(found, `${obstacle} The group ${id} is made beside it.`);
+  const { image_id: image, user_data: userData } = contentOf(template);
+  const isUnread = type === 'SelfManagedNodeGroup' && !userData;
+  [
+    userData && 'Of its user data, its successor has only labels and taints that are written out, and no script.',
+    isUnread && "Its user data was not found, so compare its nodes' labels and taints with its successor's.",
+    image && !asSuccessor.image && `Its successor boots AWS's image, since nothing shows how ${image} joins a cluster.`,
+    !asSuccessor.metadataHopLimit &&
+      "Pods on its successor cannot use the nodes' role, unless you set metadataHopLimit: 2.",
+  ].forEach((note) => note && draft.note(found, note));
+  addDrainSteps(adoption, group, id);
+}
+
 /** As many of the old group's settings as the library takes. Each of the others gets a note. */
-export function successorProps(adoption: Adoption, group: OldGroup): Props {
+function successorProps(adoption: Adoption, group: OldGroup): Props {
   const { inventory, draft } = adoption;
   const securityGroupIds = furtherSecurityGroups(adoption, group);
   const wanted: Props = { ...group.common, ...group.asSuccessor, securityGroupIds };
   const refusal = (props: Props): string | undefined =>
     refusalOf(inventory, group.type, { ...props, ...roleAsItIs(group.roleArn, group) });
-  if (group.template) {
-    draft.note(
-      group.found,
-      'Its successor has the labels and taints in its user data, but no script or other setting.',
-    );
-  }
   if (!refusal(wanted)) {
     return wanted;
   }
@@ -46,11 +60,7 @@ export function essentialsOf({ common }: OldGroup): Props {
   return Object.fromEntries(ESSENTIAL.map((name) => [name, common[name]]));
 }
 
-export function addDrainSteps(
-  { inventory, draft }: Adoption,
-  { type, name, found }: OldGroup,
-  successor: string,
-): void {
+function addDrainSteps({ inventory, draft }: Adoption, { type, name, found }: OldGroup, successor: string): void {
   const region = ['--region', inventory.region];
   const drain = ['--ignore-daemonsets', '--delete-emptydir-data'];
   const move = `Once the nodes of ${successor} are ready, move the pods off ${name}.`;

@@ -27,6 +27,13 @@ export function contentOf(template?: Found): Values {
   };
 }
 
+export function profileOf(inventory: Inventory, template?: Found): Found | undefined {
+  const { arn, name } = contentOf(template).iam_instance_profile?.[0] ?? {};
+  return inventory
+    .all('aws_iam_instance_profile')
+    .find(({ values }) => (arn && values.arn === arn) || (name && values.name === name));
+}
+
 export function securityGroupsOf(template?: Found): string[] {
   const { vpc_security_group_ids: ids, network_interfaces: interfaces } = contentOf(template);
   return [
