@@ -1,3 +1,5 @@
+import './core/check-environment';
+
 export { AccessEntry, type AccessEntryProps } from './access/access-entry';
 export { OidcIdentityProvider, type OidcIdentityProviderProps } from './access/oidc-identity-provider';
 export { Addon, type AddonProps } from './addons/addon';

@@ -38,12 +38,15 @@ run('tar', '-xzf', tarball, '-C', stage);
 
 // The tarball holds the kernel's assembly. Python's own types come from the compiler's.
 const assemblyFile = resolve(stage, 'package/.jsii');
-const compiled = readFileSync(assemblyFile, 'utf8');
-writeFileSync(assemblyFile, JSON.stringify(passingDictsOn(JSON.parse(compiled))));
+const compiled = JSON.parse(readFileSync(assemblyFile, 'utf8'));
+writeFileSync(assemblyFile, JSON.stringify(passingDictsOn(structuredClone(compiled))));
 run('tar', '-czf', tarball, '-C', stage, 'package');
-writeFileSync(assemblyFile, compiled);
+writeFileSync(
+  assemblyFile,
+  JSON.stringify({ ...compiled, readme: { markdown: readFileSync('docs/python.md', 'utf8') } }),
+);
 
 process.env.KERNEL_TARBALL = tarball;
 const options = ['--targets=python', '--outdir=dist', '--force-subdirectory', '--pack-command=echo "$KERNEL_TARBALL"'];
-console.log(run('npx', 'jsii-pacmak', ...options, ...process.argv.slice(2), '--', resolve(stage, 'package')));
+console.log(run('npx', 'jsii-pacmak', resolve(stage, 'package'), ...options, ...process.argv.slice(2)));
 rmSync(stage, { recursive: true });

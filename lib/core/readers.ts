@@ -3,6 +3,7 @@
 import { type IResolvable, Token } from 'cdktf';
 import { type Checks, nearest, refuseUnknownKeys, show } from './checks';
 import { type DataMap, isList, isMap } from './data';
+import { isDict, withFieldNames } from './dicts';
 import { hcl } from './expression';
 import { and, atMost, lengthOf, matches, numberOf, stringOf } from './logic';
 import { isToken, tokenOf, withStatedValues } from './tokens';
@@ -258,7 +259,8 @@ export function fieldsOf<T>(fields: Fields<T>): Reader<T> {
 export function struct<T>(fields: Fields<T>): Reader<T> {
   const read = fieldsOf(fields);
   const keys = Object.keys(fields);
-  return (value, path, checks) => {
+  return (input, path, checks) => {
+    const value = isDict(input) ? withFieldNames(input, keys, path, checks) : input;
     if (isObject(value)) {
       refuseUnknownKeys(checks, path, value, keys);
     }
@@ -280,6 +282,8 @@ export function dataWithin(deepest: number): Reader<DataMap> {
     if (!isMap(root)) {
       return checks.refuse(`${rootPath} (${show(root)}) must be an object whose keys are known at synth.`);
     }
+    // Python's `None` in a list arrives as undefined.
+    const gap = isDict(root) ? null : undefined;
     let values = 0;
     let characters = 0;
     let exceeded: string | undefined;
@@ -295,7 +299,7 @@ export function dataWithin(deepest: number): Reader<DataMap> {
         return undefined;
       }
       if (isList(value)) {
-        return value.map((item, index) => copy(item, `${path}[${index}]`, depth + 1));
+        return value.map((item, index) => copy(item === undefined ? gap : item, `${path}[${index}]`, depth + 1));
       }
       if (isMap(value)) {
         return Object.fromEntries(
