@@ -174,6 +174,12 @@ scenario('groups of plain resources are imported as they are, or get one beside 
   const upgrade = await sandbox.plan(kept(program.replace('holdVersion: true,', '')));
   expect(upgrade).toMatchObject([{ actions: ['update'], before: { version: '1.35' }, after: { version: '1.36' } }]);
 
+  // As EKS does, and the mock does not.
+  await aws.moto.query('ec2', aws.home, 'CreateTags', {
+    'ResourceId.1': inventory.cluster.values.vpc_config[0].cluster_security_group_id,
+    'Tag.1.Key': 'kubernetes.io/cluster/prod',
+    'Tag.1.Value': 'owned',
+  });
   const stack = newStack();
   const nodeSecurityGroupId = inventory.all('aws_security_group')[0].values.id;
   const cluster = Cluster.fromName(stack, 'Cluster', { name: 'prod', version: '1.36', nodeSecurityGroupId });

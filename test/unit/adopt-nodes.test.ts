@@ -191,6 +191,7 @@ describe('a self-managed group', () => {
     const { output, notes } = adopted([old, template(BOOTS), PROFILE]);
     const { tag } = one(await output(), 'aws_autoscaling_group');
     expect(Object.fromEntries(tag.map(({ key, value }: any) => [key, value]))).toEqual({ ...tags, ...OWNED });
+    expect(notes).toContain('changes default_instance_warmup from 0 to 180 seconds.');
     expect(notes).toContain('resets termination_policies (["OldestInstance"]), for which');
   });
 

@@ -90,6 +90,9 @@ function adoptRole(adoption: Adoption, arn: string, groups: RoleUser[]): Declara
   if (!policies.has(ofAws(PULL_POLICY))) {
     draft.note(role, `It gains the policy ${PULL_POLICY}, which every NodeRole has.`);
   }
+  if (role.values.description) {
+    draft.note(role, 'It loses its description.');
+  }
   return declaration;
 }
 

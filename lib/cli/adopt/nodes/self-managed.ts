@@ -20,13 +20,14 @@ import { type Registration, merged, registrationInUserData, registrationOf, syst
 const WITHOUT_PROP: Record<string, string[]> = {
   termination_policies: ['["Default"]'],
   protect_from_scale_in: [],
-  health_check_grace_period: ['300'],
-  default_instance_warmup: [`${NODE_WARMUP_SECONDS}`],
   instance_maintenance_policy: [],
   placement_group: [],
   context: [],
   desired_capacity_type: ['"units"'],
 };
+
+/** What every group here has, in seconds. The first is the provider's default. */
+const WAITS = { health_check_grace_period: 300, default_instance_warmup: NODE_WARMUP_SECONDS };
 
 export function tagsOfGroup({ values }: Found): Map<string, string> {
   return new Map((values.tag ?? []).map(({ key, value }: Values) => [key, value]));
@@ -188,7 +189,11 @@ function resetNotes(values: Values, distribution?: Values): (string | false)[] {
   const unpassed = (values.tag as Values[])
     .filter(({ key, propagate_at_launch: isPassed }) => !isPassed && !/^(aws:|k8s\.io\/cluster-autoscaler\/)/.test(key))
     .map(({ key }) => key);
+  const waits = Object.entries(WAITS)
+    .filter(([name, seconds]) => values[name] !== seconds)
+    .map(([name, seconds]) => `${name} from ${values[name] ?? 0} to ${seconds} seconds`);
   return [
+    waits.length > 0 && `The first apply changes ${waits.join(', and ')}.`,
     unpassed.length > 0 && `New instances also get its tags ${unpassed.join(', ')}.`,
     reset.length > 0 &&
       `The first apply resets ${reset.join(', ')}, for which there is no prop. To keep one, set it on the group's resource.`,
