@@ -18,6 +18,10 @@ module.exports = {
     project('unit'),
     project('terraform', { globalSetup: '<rootDir>/test/support/setup-terraform.ts' }),
     project('e2e', { globalSetup: '<rootDir>/test/support/setup-e2e.ts' }),
-    project('package', { setupFiles: [] }),
+    project('package', {
+      setupFiles: [],
+      globalSetup: '<rootDir>/test/package/setup.ts',
+      globalTeardown: '<rootDir>/test/package/teardown.ts',
+    }),
   ],
 };
