@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { rowsOf } from '../../lib/edits/table';
 import { clusterIn, nodesIn } from '../support/clusters';
 import { expectPodsToRun, nodesOf } from '../support/e2e/workloads';
-import { effectOf } from '../support/edits/effect';
+import { effectOfLastPlan } from '../support/edits/effect';
 import { real, scenario, summary } from '../support/sandbox';
 import { newStack, SUBNET_IDS } from '../support/stack';
 
@@ -91,7 +91,7 @@ scenario(
 
     const changes = await sandbox.plan(stackWith({ capacityType: 'spot', devicePlugins: false }));
     expect(summary(real(changes))).toEqual(['delete helm_release']);
-    expect(effectOf(changes)).toBe(rowsOf('Cluster').get('devicePlugins')![1]);
+    expect(effectOfLastPlan(sandbox)).toBe(rowsOf('Cluster').get('devicePlugins')![1]);
     await sandbox.applyPlan();
     expect(await api.get('daemonsets')).toEqual([]);
   },

@@ -3,7 +3,7 @@ import { Cluster, Karpenter, KarpenterNodePool, ManagedNodeGroup, SelfManagedNod
 import { SUBJECTS, TARGET_GROUP } from '../support/features/group-capacity';
 import { elements } from '../support/aws/protocol';
 import { clusterIn, nodesIn, roleNamed } from '../support/clusters';
-import { effectOf } from '../support/edits/effect';
+import { effectOfLastPlan } from '../support/edits/effect';
 import { createRoles } from '../support/edits/subject';
 import { expectTableToHold } from '../support/edits/trial';
 import { karpenterObjects } from '../support/karpenter';
@@ -82,7 +82,8 @@ scenario('nodes reach those of a cluster made elsewhere, or are refused', {}, as
   expect(await printed({}, {})).toMatch(/No changes.*nodeSecurityGroupId/);
 
   const joined = { nodeSecurityGroupId: nodeGroup };
-  expect(effectOf(await sandbox.plan(program(joined, {})))).toBe('rolls nodes');
+  await sandbox.plan(program(joined, {}));
+  expect(effectOfLastPlan(sandbox)).toBe('rolls nodes');
   await sandbox.apply(program(joined, {}, true));
   const [{ launchTemplate }] = sandbox.aws.cluster('prod').nodegroups.values();
   const version = { LaunchTemplateId: launchTemplate!.id!, 'LaunchTemplateVersion.1': launchTemplate!.version! };

@@ -1,10 +1,12 @@
-// Holds real plans to the edit table, with many edits in each.
+// Holds real plans, as `cdktf-eks review` reads them, to the edit table, with many edits in each.
 import type { TerraformStack } from 'cdktf';
+import type { Finding } from '../../../lib/cli/review/finding';
+import { type Review, effectOf } from '../../../lib/cli/review/review';
 import type { Effect } from '../../../lib/edits/effects';
 import { rowsOf } from '../../../lib/edits/table';
-import type { Change, Sandbox } from '../sandbox';
+import type { Sandbox } from '../sandbox';
 import { newStack } from '../stack';
-import { effectOf } from './effect';
+import { reviewOfLastPlan } from './effect';
 import { type Given, type Subject, createRoles, givenTo, layersOf } from './subject';
 
 /** An edit of one prop of the construct with this id. */
@@ -93,15 +95,23 @@ function plansOf(trials: Trial[]): Trial[][] {
   return plans;
 }
 
-function outcomeOf({ id, prop }: Trial, result: Change[] | Error, countsAll = false): string {
+function outcomeOf({ id, prop }: Trial, result: Review | Error, countsAll = false): string {
   if (result instanceof Error) {
     const isAbout = (line: string) => (countsAll || new RegExp(`\\b${id}\\b`).test(line)) && line.includes(prop);
     return result.message.split('\n').some(isAbout) ? 'refused' : result.message.slice(0, 400);
   }
   // Access entries and the entries of nodes' roles are kept under the cluster, by their principal.
-  const isOwn = (change: Change) =>
+  const isOwn = ({ change }: Finding) =>
     change.address.includes(`.${id}_`) || new RegExp(`role-${id}(-?[ab])?-`, 'i').test(change.address);
-  return effectOf(countsAll ? result : result.filter(isOwn));
+  const findings = countsAll ? result.findings : result.findings.filter(isOwn);
+  const effect = effectOf(findings);
+  const rolling = findings.filter((each) => each.rolls && each.effect !== 'in place');
+  if (countsAll || rolling.length === 0) return effect;
+  if (rolling.some(({ change }) => result.owners.pathOf(change) !== `prod/${id}`)) return 'review misses its path';
+  const causes = rolling.flatMap(({ causes = [] }) => causes);
+  // Raw fields are named as the object spells them.
+  const isNamed = causes.some(({ props }) => props.includes(prop) || (props.length === 0 && /spec$/i.test(prop)));
+  return isNamed ? effect : `review blames ${causes.map(({ text }) => text)}`;
 }
 
 /** Applies the subjects, plans every sample's edit, and expects what the table says of it. */
@@ -115,7 +125,9 @@ export async function expectTableToHold(sandbox: Sandbox, setting: Setting): Pro
   const wrong: string[] = [];
   const plans = plansOf(trials);
   for (const edits of plans) {
-    const result = await sandbox.plan(stackWith(setting, edits)).catch((error) => error);
+    const result = await sandbox.plan(stackWith(setting, edits)).then(
+() => reviewOfLastPlan(sandbox),
+ (error) => error);
     const missed = edits.filter((edit) => outcomeOf(edit, result, setting.countsAll) !== edit.effect);
     // Terraform does not plan what waits for a refused resource, so those edits get a plan without it.
     if (result instanceof Error && missed.length > 0 && missed.length < edits.length) plans.push(missed);
