@@ -51,16 +51,14 @@ export function changedProps<Side>(construct: string, signs: Signs<Side>, { befo
   });
 }
 
-/** For what no prop explains, as after an escape hatch: the changed keys, in the provider's or the object's spelling. */
+/** For what no prop explains, as after an escape hatch: a key, in the provider's or the object's spelling. */
+export function settingCause(key: string, isSure: boolean): Cause {
+  return { text: quoted(key), props: [], effect: 'nothing', isSure };
+}
+
 export function changedSettings({ before, after }: Sides, isWanted: (key: string) => boolean = () => true): Cause[] {
-  return changedKeys(before, after)
-    .filter(isWanted)
-    .map((key) => ({
-      text: quoted(key),
-      props: [],
-      effect: 'nothing',
-      isSure: surelyDiffers(...within(key, before, after)),
-    }));
+  const keys = changedKeys(before, after).filter(isWanted);
+  return keys.map((key) => settingCause(key, surelyDiffers(...within(key, before, after))));
 }
 
 /** The first list that has a cause that is sure, or else the first that has any. */

@@ -54,7 +54,7 @@ const MANAGED: Kind = {
     maxSize: 'scaling_config.0.max_size',
     maxUnavailable: 'update_config.0.max_unavailable',
     maxUnavailablePercentage: 'update_config.0.max_unavailable_percentage',
-    nodeRepair: 'node_repair_config',
+    'nodeRepair nodeRepairSettings': 'node_repair_config',
   },
   template: (values) => at(values, 'launch_template.0'),
   rolling: () => ['launch_template', 'version', 'release_version'],
@@ -152,7 +152,7 @@ class Group {
     }
     if (change.action === 'delete') {
       const group = change.isDeposed ? 'the old group of an unfinished replacement' : 'the group';
-      return [this.finding({ gravity: Gravity.Loss, rolls: true, text: `deletes ${group} and ${this.itsNodes}` })];
+      return [this.finding({ gravity: Gravity.Loss, rolls: true, text: `deletes ${group} ${this.withNodes}` })];
     }
     if (change.action !== 'replace' && change.action !== 'update') {
       return [];
@@ -165,8 +165,8 @@ class Group {
     return Number.isNaN(this.size) ? 'its nodes' : counted(this.size, 'node');
   }
 
-  private get itsNodes(): string {
-    return Number.isNaN(this.size) ? this.nodes : `its ${this.nodes}`;
+  private get withNodes(): string {
+    return this.size === 0 ? '(which has no node now)' : `and ${Number.isNaN(this.size) ? '' : 'its '}${this.nodes}`;
   }
 
   private finding(more: Partial<Finding>): Finding {
@@ -195,7 +195,7 @@ class Group {
     const how = change.isNewFirst
       ? sentence('the new group first', isRetired ? this.pace('after') : 'then all old nodes at once')
       : 'the old group first, so that it has none for a while';
-    const text = sentence(`replaces the group and ${this.itsNodes}`, how, becauseAsked(change) ?? because(causes));
+    const text = sentence(`replaces the group ${this.withNodes}`, how, becauseAsked(change) ?? because(causes));
     return this.finding({ gravity: change.isNewFirst ? Gravity.Nodes : Gravity.Loss, rolls: true, causes, text });
   }
 

@@ -1,6 +1,7 @@
 // What a plan does to the nodes of Karpenter and Auto Mode, which replace those that have drifted from their pool or class.
 // Source: karpenter.sh, "Disruption".
 import { isDeepStrictEqual } from 'node:util';
+import { EKS } from '../../controllers/auto-mode/dialect';
 import { CAPACITY_TYPE, INSTANCE_TYPE } from '../../controllers/karpenter/requirements';
 import {
   type Cause,
@@ -10,15 +11,15 @@ import {
   because,
   causeOf,
   changedProps,
-  changedSettings,
   likeliest,
   named,
+  settingCause,
 } from './causes';
 import { type Finding, Gravity, ROLLING, findingOf } from './finding';
 import { classCauses, machinesOf } from './machines';
 import { type ObjectChange, isKept, titleOf } from './objects';
 import type { Surroundings } from './surroundings';
-import { UNKNOWN, at, changedKeys, ifKnown, itemsOf, surelyDiffers, textOf } from './values';
+import { UNKNOWN, at, holds, ifKnown, itemsOf, keysOf, surelyDiffers, textOf, within } from './values';
 import { quoted, sentence } from './wording';
 
 const CLASS_KINDS = ['EC2NodeClass', 'NodeClass'];
@@ -26,9 +27,11 @@ const CLASS_KINDS = ['EC2NodeClass', 'NodeClass'];
 /** A node drifts from these only if they no longer admit it. */
 const CHOICES = ['requirements', 'subnetSelectorTerms', 'securityGroupSelectorTerms'];
 
-function requirement(key: string): (spec: unknown) => unknown {
+function requirement(...keys: string[]): (spec: unknown) => unknown {
   return (spec) =>
-    ifKnown(at(spec, 'template.spec.requirements'), (all) => itemsOf(all).filter((each) => at(each, 'key') === key));
+    ifKnown(at(spec, 'template.spec.requirements'), (all) =>
+      itemsOf(all).filter((each) => keys.includes(textOf(at(each, 'key')))),
+    );
 }
 
 const POOL: Signs = {
@@ -49,6 +52,11 @@ const REQUIREMENTS: Signs = {
   instanceTypes: requirement(INSTANCE_TYPE),
   capacityTypes: requirement(CAPACITY_TYPE),
   architecture: requirement('kubernetes.io/arch'),
+};
+
+/** In Auto Mode, an accelerator is only a requirement. */
+const ACCELERATOR: Signs = {
+  'accelerator requirements': requirement(`${EKS}instance-gpu-manufacturer`, `${EKS}instance-category`),
 };
 
 /** Why nodes drift. */
@@ -118,10 +126,22 @@ function isChanged({ before, after }: Sides): boolean {
   return !isDeepStrictEqual(before, after);
 }
 
-function driftOf(specs: Sides, causes: Cause[], changed: string[]): Drift {
-  const isSure = surelyDiffers(specs.before, specs.after) || causes.some((cause) => cause.isSure);
-  const isOfSome = changed.length > 0 && changed.every((key) => CHOICES.includes(key));
-  return { causes: isSure || specs.after !== UNKNOWN ? causes : [], isSure, isOfSome };
+/** `parts` are maps of the fields from which nodes drift. With no prop to blame, those are named. */
+function driftOf({ isSensitive }: ObjectChange, parts: Sides[], props: Cause[]): Drift | undefined {
+  if (!parts.some(isChanged)) {
+    return undefined;
+  }
+  const fields = parts.flatMap(({ before, after }) =>
+    keysOf(before, after)
+      .map((key) => ({ key, sides: within(key, before, after) }))
+      .filter(({ sides }) => !isDeepStrictEqual(...sides))
+      .map(({ key, sides }) => ({ key, isSure: !holds(sides[1], UNKNOWN) || surelyDiffers(...sides) })),
+  );
+  const causes = likeliest(props, isSensitive ? [] : fields.map(({ key, isSure }) => settingCause(key, isSure)));
+  const isSure = [...fields, ...causes].some((each) => each.isSure);
+  const isBlank = parts.every(({ after }) => after === UNKNOWN);
+  const isOfSome = !isBlank && fields.every(({ key }) => CHOICES.includes(key));
+  return { causes: isBlank && !isSure ? [] : causes, isSure, isOfSome };
 }
 
 function classDrift(nodeClass: ObjectChange, surroundings: Surroundings, isUpgrade: boolean): Drift | undefined {
@@ -133,22 +153,7 @@ function classDrift(nodeClass: ObjectChange, surroundings: Surroundings, isUpgra
   }
   const machines = machinesOf(specs, surroundings.relatedTo(nodeClass.change));
   const props = hasConstruct(nodeClass) ? classCauses(constructOf(nodeClass), machines) : [];
-  const causes = likeliest(props, nodeClass.isSensitive ? [] : changedSettings(specs));
-  return driftOf(specs, causes, changedKeys(specs.before, specs.after));
-}
-
-function poolDrift(pool: ObjectChange, props: Cause[]): Drift | undefined {
-  const templates = specsOf(pool, 'spec.template');
-  if (!isChanged(templates)) {
-    return undefined;
-  }
-  const parts = [specsOf(pool, 'spec.template.metadata'), specsOf(pool, 'spec.template.spec')];
-  const causes = likeliest(props, pool.isSensitive ? [] : parts.flatMap((part) => changedSettings(part)));
-  return driftOf(
-    templates,
-    causes,
-    parts.flatMap(({ before, after }) => changedKeys(before, after)),
-  );
+  return driftOf(nodeClass, [specs], props);
 }
 
 function seenFromPool(drift: Drift, classPath: string): Drift {
@@ -162,6 +167,7 @@ function poolProps(pool: ObjectChange): Cause[] {
   // Our default requirements follow the other props.
   const requirements = likeliest(
     changedProps(construct, REQUIREMENTS, specs),
+    changedProps(construct, ACCELERATOR, specs),
     changedProps(construct, { requirements: 'template.spec.requirements' }, specs),
   );
   return [...requirements, ...changedProps(construct, POOL, specs)];
@@ -170,7 +176,8 @@ function poolProps(pool: ObjectChange): Cause[] {
 function findingsOfPool(pool: ObjectChange, inherited: Drift | undefined, isOurs: boolean): Finding[] {
   const isOwn = isOurs && hasConstruct(pool);
   const props = isOwn ? poolProps(pool) : [];
-  const drifts = [poolDrift(pool, ableTo('rolls nodes', props)), inherited].filter((each) => each !== undefined);
+  const parts = ['metadata', 'spec'].map((part) => specsOf(pool, `spec.template.${part}`));
+  const drifts = [driftOf(pool, parts, ableTo('rolls nodes', props)), inherited].filter((each) => each !== undefined);
   const [was, now] = [pool.before, pool.after].map((object) => at(object, 'spec.replicas'));
   const shrinks = typeof now === 'number' && now < Number(was);
   const nodes = isOwn ? 'its nodes' : `the nodes of ${titleOf(pool, 'pool')}`;

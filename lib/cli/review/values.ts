@@ -74,7 +74,7 @@ export function changedKeys(before: unknown, after: unknown): string[] {
   return keysOf(before, after).filter((key) => differs(...within(key, before, after)));
 }
 
-function keysOf(...values: unknown[]): string[] {
+export function keysOf(...values: unknown[]): string[] {
   return [...new Set(values.flatMap((value) => (typeof value === 'object' && value ? Object.keys(value) : [])))];
 }
 
