@@ -9,15 +9,18 @@ export interface Machine {
   readonly settings: unknown;
   /** For each image that is held, the parameter that named it and the `imageRevision`. */
   readonly held: unknown[];
+  /** Only `sshFrom` gives a construct a security group of its own. */
+  readonly hasSecurityGroup: boolean;
 }
 
-/** `related` has the records of the construct. */
+/** `related` has all resources of the construct. */
 export function machinesOf(settings: Sides, related: Change[]): Sides<Machine> {
   const side = (name: keyof Sides): Machine => ({
     settings: settings[name],
     held: related
       .map((change) => change.type === 'terraform_data' && at(change[name], 'triggers_replace'))
       .filter((question) => textOf(at(question, '0')).startsWith('/aws/service/')),
+    hasSecurityGroup: related.some((change) => change.type === 'aws_security_group' && change[name]),
   });
   return { before: side('before'), after: side('after') };
 }
@@ -72,8 +75,6 @@ const TEMPLATE: Signs = {
   imageRevision: (template) => at(instanceTags(template), 'cdktf-eks/image-revision'),
   drain: (template) => without(instanceTags(template), /^(?!cdktf-eks\/drained-by\/)/),
   tags: (template) => without(instanceTags(template), /^cdktf-eks\//),
-  'securityGroupIds sshFrom': (template) =>
-    ['vpc_security_group_ids', 'network_interfaces.0.security_groups'].flatMap((path) => at(template, path) ?? []),
   efaInterfaces: 'network_interfaces.length',
   sshKeyName: 'key_name',
   metadataHopLimit: 'metadata_options.0.http_put_response_hop_limit',
@@ -91,7 +92,6 @@ const CLASS: Signs = {
   ...diskSigns('blockDeviceMappings', 'ebs', 'volumeSize'),
   os: 'amiFamily',
   subnetIds: 'subnetSelectorTerms',
-  'securityGroupIds sshFrom': 'securityGroupSelectorTerms',
   capacityReservation: 'capacityReservationSelectorTerms',
   placementGroup: 'placementGroupSelector',
   efaInterfaces: 'networkInterfaces',
@@ -137,6 +137,14 @@ function userDataCauses(construct: string, texts: Sides, others: string, ofImage
   return whole[0]?.isSure ? likeliest(changedProps(construct, USER_DATA, texts), unexplained) : unexplained;
 }
 
+function securityGroupCauses(construct: string, machines: Sides<Machine>, ...paths: string[]): Cause[] {
+  const securityGroupIds = ({ settings }: Machine): unknown => paths.flatMap((path) => at(settings, path) ?? []);
+  return likeliest(
+    changedProps(construct, { sshFrom: 'hasSecurityGroup' }, machines),
+    changedProps(construct, { securityGroupIds }, machines),
+  );
+}
+
 function hasAny(causes: Cause[], ...wanted: string[]): boolean {
   return causes.some(({ props }) => props.some((prop) => wanted.includes(prop)));
 }
@@ -151,6 +159,7 @@ export function templateCauses(construct: string, machines: Sides<Machine>): Cau
     // Each system has its own volumes.
     ...(hasAny(ofImage, 'os') ? [] : changedProps(construct, TEMPLATE_DISKS, templates)),
     ...changedProps(construct, TEMPLATE, templates),
+    ...securityGroupCauses(construct, machines, 'vpc_security_group_ids', 'network_interfaces.0.security_groups'),
     ...userDataCauses(construct, userData, 'os kubelet', ofImage),
   ];
 }
@@ -162,6 +171,7 @@ export function classCauses(construct: string, machines: Sides<Machine>): Cause[
   return [
     ...ofImage,
     ...changedProps(construct, { ...CLASS, ...(at(specs.before, 'ephemeralStorage') ? AUTO_MODE_CLASS : {}) }, specs),
+    ...securityGroupCauses(construct, machines, 'securityGroupSelectorTerms'),
     ...likeliest(
       changedProps(construct, { 'role instanceProfile': 'instanceProfile' }, specs),
       changedProps(construct, { role: 'role' }, specs),
