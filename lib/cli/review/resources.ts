@@ -13,7 +13,11 @@ const VERSIONS = new Map([
   ['aws_eks_addon', 'addon_version'],
 ]);
 
-const FARGATE_PROFILE: Signs = { selectors: 'selector', subnetIds: 'subnet_ids', role: 'pod_execution_role_arn' };
+/** A name that is not stated follows the others. */
+const FARGATE_PROFILE: Signs[] = [
+  { selectors: 'selector', subnetIds: 'subnet_ids', role: 'pod_execution_role_arn' },
+  { name: 'fargate_profile_name' },
+];
 
 /** Objects that a release loses while it stays. */
 export function objectFindings(objects: ObjectChange[]): Finding[] {
@@ -37,9 +41,9 @@ export function plainFinding(change: Change, isOurs: boolean): Finding {
   }
   const ending = endingOf(change);
   const order = change.isNewFirst ? 'the new one first' : 'the old one first';
-  const isProfile = isOurs && change.type === 'aws_eks_fargate_profile';
+  const isNewProfile = isOurs && change.type === 'aws_eks_fargate_profile' && change.forcing.length > 0;
   const causes = likeliest(
-    isProfile && change.forcing.length > 0 ? changedProps('FargateProfile', FARGATE_PROFILE, change) : [],
+    ...(isNewProfile ? FARGATE_PROFILE : []).map((signs) => changedProps('FargateProfile', signs, change)),
     changedSettings(change, (key) => change.forcing.includes(key)),
   );
   const why = becauseAsked(change) ?? because(causes);
