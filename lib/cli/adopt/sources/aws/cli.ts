@@ -4,8 +4,10 @@ import { promisify } from 'node:util';
 import { Refusal } from '../../../refusal';
 import type { Values } from '../../inventory';
 
-/** Each call is a Python process, and EKS throttles at about ten calls a second. */
+/** Each call is a Python process, and AWS throttles bursts. */
 const CALLS_AT_ONCE = 8;
+
+const PLAIN_OUTPUT = { AWS_PAGER: '', AWS_CLI_AUTO_PROMPT: 'off', AWS_CLI_OUTPUT_ENCODING: 'utf-8' };
 
 const SIGN_IN = 'Sign in, as with `aws sso login`, or pass --profile.';
 const NOT_SIGNED_IN =
@@ -67,7 +69,7 @@ export class AwsCli {
       // As JSON, no name can be taken for a flag, for shorthand or for a file.
       const flags = ['--cli-input-json', JSON.stringify(input), '--output=json', ...flagsOf(this.access)];
       const { stdout } = await promisify(execFile)('aws', [...command.split(' '), ...flags], {
-        env: { ...process.env, AWS_PAGER: '', AWS_CLI_AUTO_PROMPT: 'off', AWS_CLI_OUTPUT_ENCODING: 'utf-8' },
+        env: { AWS_MAX_ATTEMPTS: '6', ...process.env, ...PLAIN_OUTPUT },
         maxBuffer: Infinity,
         signal,
       });

@@ -3,6 +3,9 @@ import type { Values } from '../../inventory';
 import { type AwsCli, eachOf } from './cli';
 import { type Described, described, isReserved, noBlocks, spelt } from './spelling';
 
+/** Those of Linux's and of Windows' images for EKS. */
+const ROOT_DEVICES = ['/dev/xvda', '/dev/sda1'];
+
 function templateBlocks(blocks: Values[] = []): Values[] {
   return blocks.map(({ launch_template_id: id, launch_template_name: name, version }) => ({ id, name, version }));
 }
@@ -89,8 +92,15 @@ export async function launchConfigurationsOf(aws: AwsCli, groups: readonly Descr
   return eachOf<string, Described>(names, async (name) => {
     const answer = await aws.read('autoscaling describe-launch-configurations', { LaunchConfigurationNames: [name] });
     return (answer.LaunchConfigurations as Values[]).map((each) => {
-      const { user_data: userData, ...values } = spelt(each);
-      return described('aws_launch_configuration', name, { ...values, name, user_data_base64: userData });
+      const { user_data: userData, block_device_mappings: mappings = [], ...values } = spelt(each);
+      const disks = (mappings as Values[]).flatMap(({ ebs = [], device_name }) =>
+        ebs.map((disk: Values) => ({ ...disk, device_name })),
+      );
+      const { root = [], other = [] } = Object.groupBy(disks, (disk) =>
+        ROOT_DEVICES.includes(disk.device_name) ? 'root' : 'other',
+      );
+      const devices = { root_block_device: root, ebs_block_device: other };
+      return described('aws_launch_configuration', name, { ...values, ...devices, name, user_data_base64: userData });
     });
   });
 }

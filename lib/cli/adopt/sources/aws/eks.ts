@@ -135,7 +135,11 @@ async function capabilities(aws: AwsCli, clusterName: string): Promise<Described
   const listed = await aws.read('eks list-capabilities', { clusterName }, { absentIf });
   return eachOf<Values, Described>(listed.capabilities, async ({ capabilityName }) => {
     const { capability } = await aws.read('eks describe-capability', { clusterName, capabilityName });
-    const values = { configuration: [], ...spelt(capability) };
+    const values: Values = { configuration: [], ...spelt(capability) };
+    for (const argo of values.configuration[0]?.argo_cd ?? []) {
+      const mappings: Values[] = argo.rbac_role_mappings ?? [];
+      argo.rbac_role_mapping = mappings.map(({ role, identities }) => ({ role, identity: identities }));
+    }
     return described('aws_eks_capability', `${clusterName},${capabilityName}`, values, capability.tags);
   });
 }
