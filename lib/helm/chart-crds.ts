@@ -36,7 +36,11 @@ export function installChartCrds(parent: Construct, context: ClusterContext, opt
   const { chart, placeholders, owner, ...release } = options;
   const scope = new Construct(parent, 'Crds');
   const exists = (): boolean => owner().skipCrdsInput !== true;
-  const settings = REPOSITORY_SETTINGS.map((key) => [key, deferred(() => asWritten(owner()[`${key}Input`]))]);
+  const settings = REPOSITORY_SETTINGS.map((key) => {
+    const setting = deferred(() => asWritten(owner()[`${key}Input`]));
+    // jsii holds each argument to its declared type.
+    return [key, key === 'passCredentials' ? setting : setting.text];
+  });
   const template = new Resource<typeof DataHelmTemplate>(
     scope,
     'Chart',

@@ -7,7 +7,7 @@ import { inventoryOfState } from '../../lib/cli/adopt/sources/state';
 import { stackOfProgram } from '../support/adopt';
 import { copyChart } from '../support/e2e/charts';
 import { ACCOUNT } from '../support/regions';
-import { MANIFESTS, NODE_CLASS, karpenterResources, nodePool } from '../support/running-karpenter';
+import { KARPENTER_CHART, MANIFESTS, NODE_CLASS, karpenterResources, nodePool } from '../support/running-karpenter';
 import { deletions, real, scenario } from '../support/sandbox';
 import { program as tool } from '../support/tools';
 
@@ -52,7 +52,11 @@ function oldConfiguration(subnet_ids: string[]): object {
   return {
     terraform: { required_providers: { aws: { source: 'hashicorp/aws' }, helm: { source: 'hashicorp/helm' } } },
     provider: { aws: [{ region: 'eu-west-1' }], helm: [{ kubernetes }] },
-    resource: { ...resource, aws_eks_cluster: { this: cluster }, helm_release: { ...resource.helm_release, ...RELEASES } },
+    resource: {
+      ...resource,
+      aws_eks_cluster: { this: cluster },
+      helm_release: { ...resource.helm_release, ...RELEASES },
+    },
   };
 }
 
@@ -64,7 +68,9 @@ function withTypedKarpenter(program: string, props = ''): string {
     });
     new KarpenterNodePool(stack, 'General', { karpenter });
     app.synth();`;
-  return program.replace(/^new \w+\(stack, 'Karpenter(ControllerRole)?', [^]*?^\}\);$/gm, '').replace('app.synth();', typed);
+  return program
+    .replace(/^new \w+\(stack, 'Karpenter(ControllerRole)?', [^]*?^\}\);$/gm, '')
+    .replace('app.synth();', typed);
 }
 
 const crdChart = mkdtempSync(join(tmpdir(), 'crds-'));
@@ -76,19 +82,32 @@ scenario('releases and Karpenter are taken over as they run, also after a takeov
   const kubernetes = sandbox.kubernetes('shop');
   // As from the chart's crds/ folder, they belong to no release.
   copyChart('karpenter-crd', crdChart);
-  await kubernetes.kubectl(['apply', '--server-side', '-f-'], { input: await output(tool('helm'), ['template', crdChart]) });
+  await kubernetes.kubectl(['apply', '--server-side', '-f-'], {
+    input: await output(tool('helm'), ['template', crdChart], { env: { HOME: crdChart } }),
+  });
   await kubernetes.kubectl(['wait', 'crd', '--all', '--for=condition=established']);
   const items = [NODE_CLASS, nodePool('default'), nodePool('by-hand')];
   await kubernetes.kubectl(['apply', '-f-'], { input: JSON.stringify({ apiVersion: 'v1', kind: 'List', items }) });
 
   // Kubernetes counts a generation for each change of a spec, which is all that drift or a restart comes from.
   const read = async (kinds: string, namespace?: string) =>
-    (await kubernetes.get(kinds, undefined, namespace)).map(({ metadata: { name, uid, generation }, data }: any) => ({ name, uid, generation, data }));
-  const running = () => Promise.all([read('nodepools,ec2nodeclasses'), read('deployments'), read('configmaps', 'default')]);
+    (await kubernetes.get(kinds, undefined, namespace)).map(({ metadata: { name, uid, generation }, data }: any) => ({
+      name,
+      uid,
+      generation,
+      data,
+    }));
+  const running = () =>
+    Promise.all([read('nodepools,ec2nodeclasses'), read('deployments'), read('configmaps', 'default')]);
   const before = await running();
 
-  const state = JSON.parse(await old.print(['show', '-json']));
-  state.values.root_module.resources.push(...MANIFESTS);
+  // The provider imports a queue only by a URL of AWS's shape. It sends that to the mock all the same.
+  const shown = await old.print(['show', '-json']);
+  const state = JSON.parse(shown.replace(/http:\/\/127\.0\.0\.1:\d+/g, 'https://sqs.eu-west-1.localhost'));
+  const { resources } = state.values.root_module;
+  // The sandbox has pointed it at a local copy.
+  Object.assign(resources.find(({ name }: any) => name === 'karpenter').values, KARPENTER_CHART);
+  resources.push(...MANIFESTS);
   const adopted = await adopt(inventoryOfState(state));
   const secret = /marked: |unmarked-secret|whole-secret/;
   expect(adopted.program + adopted.report).not.toMatch(secret);

@@ -79,6 +79,7 @@ export class Karpenter extends Component {
     const release = controller.install(role._identity, {
       values: () => ourValues(context, this._installation, controller.values, options, queue?.name),
       skipCrds: true,
+      rollBack: options.rollBack ?? !options.takeOver,
       dependsOn: [crds, ...nodes.dependencies, ...(queue instanceof KarpenterInterruptionQueue ? queue._delivery : [])],
       tenant: () => tenantOf(controller.values),
     });

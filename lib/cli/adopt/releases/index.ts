@@ -10,6 +10,12 @@ export function adoptReleases(inventory: Inventory, draft: Draft, cluster: Refer
   const releases = inventory
     .all('helm_release')
     .map((found) => ({ found, declaration: adoptRelease(adoption, found) }));
+  if (releases.some(({ declaration }) => declaration)) {
+    draft.step(
+      'before',
+      'Expect an update of each release: Helm upgrades it to the same chart and values, and runs its hooks. Pods restart only if the chart prints something random.',
+    );
+  }
   const karpenter = releases.find(({ found }) => chartNameIn(found) === 'karpenter');
   adoptKarpenter(adoption, karpenter, adoptPools(adoption));
   const { owner } = inventory.cluster;

@@ -1,6 +1,8 @@
 // Karpenter's queue, with the rules that fill it.
 import { isDeepStrictEqual } from 'node:util';
 import { EVENTS } from '../../../controllers/karpenter/interruption-queue';
+import type { Tags } from '../../../core/aws';
+import { nonEmpty } from '../../../core/data';
 import { noteLostTags, ownTags } from '../cluster/tags';
 import type { Reference } from '../draft';
 import type { Found, Inventory, Values } from '../inventory';
@@ -29,7 +31,9 @@ function deliveriesTo(inventory: Inventory, queue: Found): Delivery[] {
 function obstacleOf({ values }: Found, policy: Found | undefined, deliveries: Delivery[]): string | undefined {
   const events = new Set(deliveries.map(({ event }) => event));
   const isUsual = ({ Effect, Principal, Condition }: Values): boolean =>
-    Effect === 'Allow' ? Object.keys(Principal ?? {}).join() === 'Service' : Condition?.Bool?.['aws:SecureTransport'];
+    Effect === 'Allow'
+      ? Object.keys(Principal ?? {}).join() === 'Service'
+      : JSON.stringify(Condition ?? {}).includes('aws:SecureTransport');
   const obstacles = [
     values.kms_master_key_id && 'it has a KMS key',
     values.redrive_policy && 'it has a dead-letter queue',
@@ -54,7 +58,9 @@ export function adoptQueue({ inventory, draft, cluster }: Adoption, queue: Found
       );
     return undefined;
   }
-  const tags = ownTags(queue, cluster);
+  // One prop tags them all.
+  const tagged = [...deliveries.map(({ rule }) => rule as Found), queue];
+  const tags = nonEmpty<Tags>(Object.assign({}, ...tagged.map((each) => ownTags(each, cluster))));
   const declaration = draft.add('KarpenterInterruptionQueue', 'karpenter queue', { cluster, name, tags });
   draft.import(declaration, queue, url);
   draft.import(declaration, policy, url);

@@ -57,7 +57,7 @@ export function adoptPools({ inventory, draft, cluster }: Adoption): DataMap[] {
 export function tellOfOtherPools(draft: Draft): void {
   draft.step(
     'after',
-    "Karpenter's pools and classes that kubectl made keep running. To take them over, save what this prints, and give that text as yaml to a KubernetesObjects with keep: true. Leave out those that the program or a chart holds.",
+    "Karpenter's pools and classes that kubectl made keep running. To take them over, save what this prints, and give that text as yaml to a new KubernetesObjects with keep: true. Leave out those that the program or a chart holds.",
     ['kubectl', 'get', 'ec2nodeclasses,nodepools', '--output', 'yaml'],
   );
 }
