@@ -1,6 +1,7 @@
 // What a plan does to the nodes of a managed group or an Auto Scaling group.
 // Source: the AWS provider's update functions for aws_eks_node_group and aws_autoscaling_group.
 import type { DataMap } from '../../core/data';
+import { MOST_AT_ONCE } from '../../nodes/pace';
 import {
   type Cause,
   type Sides,
@@ -33,8 +34,6 @@ interface Kind {
   /** How many of its nodes go at once. */
   atOnce(change: Change, side: keyof Sides, nodes: number): number;
 }
-
-const MOST_AT_ONCE = 100;
 
 const numberAt = (change: Change, side: keyof Sides, path: string): number => Number(change.shown(side, path));
 
