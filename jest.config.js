@@ -14,6 +14,11 @@ const project = (name, settings) => ({
 module.exports = {
   // Only a guard against hanging: one apply on a busy machine takes minutes.
   testTimeout: 2_400_000,
+  testSequencer: '<rootDir>/test/support/sequencer.js',
+  // Jest would leave one core idle, which on two is half.
+  maxWorkers: '100%',
+  // Scenarios of a file that run at once. Each has a control plane, which takes memory and time also while it waits.
+  maxConcurrency: 4,
   projects: [
     project('unit'),
     project('terraform', { globalSetup: '<rootDir>/test/support/setup-terraform.ts' }),

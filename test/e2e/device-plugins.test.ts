@@ -1,10 +1,10 @@
 import { Karpenter, KarpenterNodePool, OperatingSystem, SelfManagedNodeGroup } from 'cdktf-eks';
 import { load } from 'js-yaml';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { rowsOf } from '../../lib/edits/table';
 import { clusterIn, nodesIn } from '../support/clusters';
 import { expectPodsToRun, nodesOf } from '../support/e2e/workloads';
 import { effectOfLastPlan } from '../support/edits/effect';
+import { eventually } from '../support/eventually';
 import { real, scenario, summary } from '../support/sandbox';
 import { newStack, SUBNET_IDS } from '../support/stack';
 
@@ -86,8 +86,10 @@ scenario(
     );
     const isOnPool = async () =>
       (await nodesOf(api, 'nvidia')).some(({ metadata }) => metadata.name === 'pool-g5.xlarge');
-    for (let tries = 0; !(await isOnPool()); await sleep(100)) expect(tries++).toBeLessThan(600);
-    expect((await api.get('daemonset', objects.at(-1).metadata.name)).status.desiredNumberScheduled).toBe(2);
+    await eventually(async () => {
+      expect(await isOnPool()).toBe(true);
+      expect((await api.get('daemonset', objects.at(-1).metadata.name)).status.desiredNumberScheduled).toBe(2);
+    });
 
     const changes = await sandbox.plan(stackWith({ capacityType: 'spot', devicePlugins: false }));
     expect(summary(real(changes))).toEqual(['delete helm_release']);

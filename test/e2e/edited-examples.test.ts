@@ -9,6 +9,7 @@ import { KEY_ARN, PRODUCTION_VARIABLES, addFlowLogBucket, roleNamed } from '../s
 import { type Edit, loadExample } from '../support/examples';
 import { configMap, releaseOf } from '../support/releases';
 import { type Sandbox, deletions, expectRefusal, scenario, summary } from '../support/sandbox';
+import { enginesFor } from '../support/sweeps';
 
 const OTHER_KEY = KEY_ARN.replace('1234abcd', '5678abcd');
 
@@ -154,10 +155,11 @@ async function removeController(program: Program): Promise<void> {
   await program.apply({ Ebs: null, Cluster: { logRetentionDays: 60 } });
 }
 
-describe.each(['terraform', 'opentofu'] as const)('with %s', (engine) => {
-  const variables = { ...PRODUCTION_VARIABLES, protected: false };
-  for (const example of ['quick-start', 'production'] as const) {
-    scenario(`the ${example} example outlives its edits, and is destroyed`, { engine, variables }, async (sandbox) => {
+const variables = { ...PRODUCTION_VARIABLES, protected: false };
+
+for (const example of ['production', 'quick-start'] as const) {
+  for (const engine of enginesFor(example === 'production' ? 'terraform' : 'opentofu')) {
+    scenario(`with ${engine}, ${example} outlives its edits and is destroyed`, { engine, variables }, async (sandbox) => {
       const program = new Program(sandbox, example);
       const { name } = program.facts;
       await addFlowLogBucket(sandbox);
@@ -184,4 +186,4 @@ describe.each(['terraform', 'opentofu'] as const)('with %s', (engine) => {
       expect(await sandbox.aws.leftovers()).toEqual([]);
     });
   }
-});
+}

@@ -14,10 +14,11 @@ import { karpenterObjects } from '../support/karpenter';
 import { PLATFORM_VARIABLES, PRODUCTION_VARIABLES } from '../support/clusters';
 import { output } from '../support/run';
 import { all, newStack, SUBNET_IDS, synth } from '../support/stack';
+import { IS_SWEEP } from '../support/sweeps';
 import { evaluate, render } from '../support/terraform';
 import { program } from '../support/tools';
 
-const CASES = 2500;
+const CASES = IS_SWEEP ? 2500 : 600;
 const AWS = 'karpenter.k8s.aws/';
 
 const any = (...values: any[]) => fc.constantFrom(...values);
@@ -280,7 +281,7 @@ beforeAll(async () => {
   const input = await output(program('helm'), ['template', chart], { env: {} });
   rmSync(chart, { recursive: true });
   await api.kubectl(['create', '-f', '-'], { input });
-  await api.kubectl(['wait', 'crd', '--all', '--for=condition=Established', '--timeout=120s']);
+  await api.kubectl(['wait', 'crd', '--all', '--for=condition=Established', '--timeout=600s']);
   // The server holds back writes for a moment after a CRD is established.
   await sleep(5000);
 });

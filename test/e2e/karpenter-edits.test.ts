@@ -2,6 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { KarpenterNodeClass, NodeRole } from 'cdktf-eks';
 import { elements } from '../support/aws/protocol';
+import { PATIENCE_MS } from '../support/eventually';
 import { withKarpenter } from '../support/karpenter';
 import { expectOrder, summary, useSandbox } from '../support/sandbox';
 
@@ -55,7 +56,7 @@ async function withFinalizers(task: () => Promise<unknown>): Promise<string[]> {
     const [classes, used] = [await list(CLASSES), Object.values(await classesOfPools())];
     const isUnserved = used.some((name) => !classes.some(({ metadata }) => metadata.name === name));
     for (const { name, deletionTimestamp } of classes.map(({ metadata }) => metadata)) {
-      const isLate = Date.now() - Date.parse(deletionTimestamp) > 60_000;
+      const isLate = Date.now() - Date.parse(deletionTimestamp) > PATIENCE_MS;
       if (isLate) stuck.push(name);
       if (isLate || (deletionTimestamp && !used.includes(name) && !isUnserved)) await setFinalizers(name, []);
     }
@@ -191,7 +192,7 @@ it("ends in a destroy the instances that will not drain, but not when a pool is 
   await api().request('PATCH', `${CLASSES}/b`, { metadata: { finalizers: ['karpenter.k8s.aws/termination'] } });
   let isOver = false;
   const destroying = sandbox.destroy().finally(() => (isOver = true));
-  const deadline = Date.now() + 120_000;
+  const deadline = Date.now() + PATIENCE_MS;
   while (!isOver && Date.now() < deadline && (await stateOf(instances[0])) === 'running') await sleep(500);
   await api().request('PATCH', `${CLASSES}/b`, { metadata: { finalizers: [] } });
   const steps = await destroying;

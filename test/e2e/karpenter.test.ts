@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { nodesOf } from '../support/e2e/workloads';
+import { eventually } from '../support/eventually';
 import { loadExample } from '../support/examples';
 import { karpenterObjects } from '../support/karpenter';
 import { expectLifeCycle, expectOrder, REAL_CHARTS, type Sandbox, scenario, summary } from '../support/sandbox';
@@ -74,9 +75,9 @@ scenario(
     const destroying = sandbox.destroy().finally(() => (isOver = true));
     const isDeleting = async () => (await api.request('GET', `${CLASSES}/gpu`)).metadata.deletionTimestamp;
     while (!isOver && !(await isDeleting())) await sleep(500);
+    await eventually(async () => expect((await api.request('GET', POOLS)).items).toEqual([]));
     await sleep(5000);
     expect(isOver).toBe(false);
-    expect((await api.request('GET', POOLS)).items).toEqual([]);
     expect((await controllerOf(sandbox, 'karpenter')).account).toBe('karpenter');
     await setFinalizers([]);
 

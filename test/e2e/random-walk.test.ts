@@ -6,9 +6,10 @@ import * as samples from '../support/edits/samples';
 import { type Subject, createRoles, givenTo, layersOf } from '../support/edits/subject';
 import { type Sandbox, scenario } from '../support/sandbox';
 import { SUBNET_IDS, newStack, synth } from '../support/stack';
+import { IS_SWEEP } from '../support/sweeps';
 
 const SEED = Number(process.env.CDKTF_EKS_SEED ?? 11);
-const APPLIES = Number(process.env.CDKTF_EKS_APPLIES ?? 6);
+const APPLIES = Number(process.env.CDKTF_EKS_APPLIES ?? (IS_SWEEP ? 6 : 2));
 const EDITS_IN_A_STEP = 4;
 
 const SUBJECTS: Record<string, Subject> = {

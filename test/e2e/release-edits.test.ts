@@ -10,6 +10,7 @@ import { configMap, releaseOf } from '../support/releases';
 import { output } from '../support/run';
 import { chartPath, deletions, expectOrder, expectRefusal, scenario } from '../support/sandbox';
 import { newStack, SUBNET_IDS } from '../support/stack';
+import { enginesFor } from '../support/sweeps';
 import { program } from '../support/tools';
 
 const WARNING = /helm\s+rollback\s+NAME/;
@@ -35,7 +36,7 @@ async function setPending(kubernetes: KubernetesApi, name: string, revision: num
   await kubernetes.request('PUT', path, secret);
 }
 
-for (const engine of ['terraform', 'opentofu'] as const) {
+for (const engine of enginesFor('terraform')) {
   scenario(`${engine} refuses to move a release, and tells how to free a pending one`, { engine }, async (sandbox) => {
     const app = (text: string, props: Partial<HelmReleaseProps> = {}) => {
       const { stack, cluster } = newCluster();

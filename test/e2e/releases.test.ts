@@ -162,7 +162,7 @@ describe("a user's release", () => {
     };
     await kubernetes().settleNodes();
     await kubernetes().kubectl(['cordon', '--selector', 'kubernetes.io/os=linux']);
-    await expect(sandbox.apply(stackWith([web], { timeoutSeconds: 10 }))).rejects.toThrow('deadline exceeded');
+    await expect(sandbox.apply(stackWith([web], { timeoutSeconds: 40 }))).rejects.toThrow('deadline exceeded');
     await kubernetes().kubectl(['uncordon', '--selector', 'kubernetes.io/os=linux']);
     expect(real(await sandbox.apply())).toMatchObject([{ action: 'create', type: 'helm_release' }]);
   });

@@ -2,6 +2,7 @@ import { FargateProfile, NodeRole } from 'cdktf-eks';
 import { Departures } from '../support/aws/departures';
 import { fleet } from '../support/nodes';
 import { expectOrder, scenario } from '../support/sandbox';
+import { enginesFor } from '../support/sweeps';
 
 const RETIRING = ['cdktf-eks/retiring'];
 
@@ -22,7 +23,7 @@ function stackWith({ web = {}, batch = {}, extra, ownRole }: Code) {
   return stack;
 }
 
-for (const engine of ['terraform', 'opentofu'] as const) {
+for (const engine of enginesFor('terraform')) {
   scenario(`groups that ${engine} replaces or deletes lose a few nodes at a time`, { engine }, async (sandbox) => {
     const { aws } = sandbox;
     const departures = Departures.of(aws.region());

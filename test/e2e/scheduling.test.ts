@@ -10,6 +10,7 @@ import {
 } from 'cdktf-eks';
 import { clusterIn, nodesIn } from '../support/clusters';
 import { expectPodsToRun, nodesOf, unfinished } from '../support/e2e/workloads';
+import { eventually } from '../support/eventually';
 import { releaseOf } from '../support/releases';
 import { type Sandbox, scenario } from '../support/sandbox';
 import { newStack, SUBNET_IDS } from '../support/stack';
@@ -28,7 +29,7 @@ async function installAndUpgrade(
     const stack = newStack();
     const cluster = clusterIn(stack);
     addNodes(stack, cluster);
-    const props = { cluster, timeoutSeconds: 120, values: { podAnnotations: { revision }, ...more } };
+    const props = { cluster, values: { podAnnotations: { revision }, ...more } };
     new ClusterAutoscaler(stack, 'Autoscaler', props);
     new LoadBalancerController(stack, 'Balancer', props);
     new Karpenter(stack, 'Karpenter', {
@@ -94,8 +95,10 @@ scenario('Nodes are what the groups would launch, and a pod that does not fit st
 
   const api = sandbox.kubernetes('prod');
   const reason = /large-.* 0\/4 nodes are available: 1 Insufficient cpu, 3 node\(s\) had untolerated taint/;
-  await expect(expectPodsToRun(api, 20_000)).rejects.toThrow(reason);
-  expect(await unfinished(api)).toHaveLength(2);
+  await eventually(async () => {
+    await expect(expectPodsToRun(api, 5000)).rejects.toThrow(reason);
+    expect(await unfinished(api)).toHaveLength(2);
+  });
   const summary = ({ metadata: { labels }, spec, status: { allocatable } }: any) => [
     labels.kind,
     [

@@ -3,6 +3,7 @@ import { roleNamed } from '../support/clusters';
 import { configMap, releaseOf } from '../support/releases';
 import { type Sandbox, scenario, summary } from '../support/sandbox';
 import { newStack, SUBNET_IDS } from '../support/stack';
+import { enginesFor } from '../support/sweeps';
 
 const REMEDY = 'Restore-access-to-Kubernetes';
 const UNREACHABLE = new RegExp(`${REMEDY}.*Kubernetes cluster unreachable`);
@@ -18,7 +19,7 @@ function program(props: Partial<ClusterProps> = {}, releases = ['App']) {
 
 const addressOf = ({ state }: Pick<Sandbox, 'state'>, type: string) => state.one(type).address;
 
-for (const engine of ['terraform', 'opentofu'] as const) {
+for (const engine of enginesFor('terraform')) {
   const providers = engine === 'terraform' ? 'providers' : 'newer-providers';
   scenario(
     `${engine} fails while it cannot read its releases, and only then`,

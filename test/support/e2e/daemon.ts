@@ -71,6 +71,16 @@ export function loopbackOnly(origin: string): NodeJS.ProcessEnv {
   return { HTTPS_PROXY: origin, HTTP_PROXY: origin };
 }
 
+/** Starts a server on ports from `freePort`, and starts again if another process has taken one meanwhile. */
+export async function despiteTakenPorts<T>(start: () => Promise<T>, attempts = 3): Promise<T> {
+  try {
+    return await start();
+  } catch (error: any) {
+    if (attempts === 1 || !error.message.includes('address already in use')) throw error;
+    return despiteTakenPorts(start, attempts - 1);
+  }
+}
+
 export async function freePort(): Promise<number> {
   const server = createServer();
   await once(server.listen(0, '127.0.0.1'), 'listening');

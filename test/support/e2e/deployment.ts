@@ -6,8 +6,9 @@ import type { Outcome } from '../run';
 import { State } from '../state';
 import { errorsIn, eventsOf, type Source, Workspace, type WorkspaceOptions } from '../workspace';
 import { useLocalCharts } from './charts';
-import { loopbackOnly } from './daemon';
+import { type Listener, loopbackOnly } from './daemon';
 import { ProviderRelay, RunningProvider } from './running-provider';
+import { serveState } from './state-server';
 import { lastEvents } from './workloads';
 
 export interface DeploymentOptions extends WorkspaceOptions {
@@ -43,6 +44,7 @@ export class Deployment {
   /** What `terraform show -json` made of the last `plan`. Undefined if that failed or had no change. */
   lastPlan?: any;
   private readonly workspace: Workspace;
+  private backend?: Listener;
   private provider?: RunningProvider;
   private relay?: ProviderRelay;
   private configuration: any;
@@ -123,13 +125,14 @@ export class Deployment {
   }
 
   remove(): void {
+    void this.backend?.close();
     this.relay?.stop();
     this.provider?.stop();
     this.workspace.remove();
   }
 
   private get stateFile(): string {
-    return join(this.workspace.folder, 'terraform.tfstate');
+    return join(this.workspace.folder, 'state.json');
   }
 
   private load(source: Source): void {
@@ -143,6 +146,7 @@ export class Deployment {
   }
 
   private async call(args: string[], source?: Source): Promise<Outcome> {
+    this.backend ??= await serveState(this.workspace, this.stateFile);
     if (source) this.load(source);
     this.workspace.write('terraform.tfvars.json', this.variables);
     return this.workspace.terraform(args, { ...this.awsEnvironment, ...(await this.attachProvider()), ...this.env });

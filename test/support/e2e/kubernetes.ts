@@ -12,7 +12,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { jsonReply } from '../aws/protocol';
 import { output } from '../run';
 import { program } from '../tools';
-import { Daemon, freePort, listen, type Listener, loopbackOnly } from './daemon';
+import { Daemon, despiteTakenPorts, freePort, listen, type Listener, loopbackOnly } from './daemon';
 import { type Capacity, Kubelets } from './kubelets';
 
 const TEST_TOKEN = 'test';
@@ -141,6 +141,14 @@ export class KubernetesApi {
 
   private async launch(): Promise<void> {
     this.reviewer = await listen((_, body) => jsonReply(this.review(JSON.parse(body))));
+    const etcd = await despiteTakenPorts(() => this.launchEtcd());
+    await despiteTakenPorts(() => this.launchApiServer(etcd));
+    for (const kind of ['deployments', 'daemonsets']) {
+      void this.watch(`/apis/apps/v1/${kind}`, () => (this.scheduling ??= this.schedule()));
+    }
+  }
+
+  private async launchEtcd(): Promise<string> {
     const [client, peer] = [`http://127.0.0.1:${await freePort()}`, `http://127.0.0.1:${await freePort()}`];
     await this.spawn('etcd', {
       'data-dir': join(this.folder, 'etcd'),
@@ -150,13 +158,16 @@ export class KubernetesApi {
       'initial-advertise-peer-urls': peer,
       'initial-cluster': `default=${peer}`,
     }).until(() => fetch(`${client}/health`));
+    return client;
+  }
 
+  private async launchApiServer(etcd: string): Promise<void> {
     const [key, tokens] = [join(this.folder, 'tls.key'), join(this.folder, 'tokens.csv')];
     writeFileSync(tokens, `${TEST_TOKEN},test,test,system:masters\n`);
-    const webhook = writeKubeconfig(this.folder, { server: this.reviewer.origin }, {});
+    const webhook = writeKubeconfig(this.folder, { server: this.reviewer!.origin }, {});
     this.port = await freePort();
     await this.spawn('kube-apiserver', {
-      'etcd-servers': client,
+      'etcd-servers': etcd,
       'bind-address': '127.0.0.1',
       'advertise-address': '127.0.0.1',
       'secure-port': this.port,
@@ -181,9 +192,6 @@ export class KubernetesApi {
       'disable-admission-plugins': 'MutatingAdmissionWebhook,ValidatingAdmissionWebhook,TaintNodesByCondition',
       'enable-aggregator-routing': true,
     }).until(() => this.send('GET', '/readyz'));
-    for (const kind of ['deployments', 'daemonsets']) {
-      void this.watch(`/apis/apps/v1/${kind}`, () => (this.scheduling ??= this.schedule()));
-    }
   }
 
   private async schedule(): Promise<void> {

@@ -89,6 +89,7 @@ export class ProviderRelay {
   private readonly socket: string;
   private readonly listening: Promise<unknown>;
   private readonly upstream: ClientHttp2Session;
+  private readonly verdicts = new Map<string, Buffer>();
   private types = new Set<string>();
 
   constructor(
@@ -118,10 +119,32 @@ export class ProviderRelay {
   private serve(stream: ServerHttp2Stream, headers: IncomingHttpHeaders): void {
     // A command that ends leaves its streams open.
     stream.on('error', () => {});
-    const answered = headers[':path']!.endsWith('/GetSchema')
-      ? this.sendSchema(stream, headers)
-      : this.relay(stream, headers);
-    answered.catch((error) => stream.destroy(error));
+    this.answer(stream, headers).catch((error) => stream.destroy(error));
+  }
+
+  private async answer(stream: ServerHttp2Stream, headers: IncomingHttpHeaders): Promise<void> {
+    switch (basename(headers[':path']!)) {
+      case 'GetSchema':
+        return reply(stream.resume(), await this.schemasInUse(headers));
+      case 'PrepareProviderConfig':
+        return reply(stream, await this.verdictOn(await bodyOf(stream), headers));
+      default:
+        return this.relay(stream, headers);
+    }
+  }
+
+  /** Asked whether its configuration is valid, the provider checks all of its own schemas too. So it is asked once. */
+  private async verdictOn(configuration: Buffer, headers: IncomingHttpHeaders): Promise<Buffer> {
+    const key = configuration.toString('base64');
+    if (!this.verdicts.has(key)) this.verdicts.set(key, await this.ask(headers, configuration));
+    return this.verdicts.get(key)!;
+  }
+
+  private async ask(headers: IncomingHttpHeaders, question: Buffer): Promise<Buffer> {
+    const message = await buffer(this.upstream.request(headers).end(question));
+    const isWhole = message.length >= GRPC_PREFIX && message.readUInt32BE(1) === message.length - GRPC_PREFIX;
+    if (!isWhole) throw new Error(`The provider did not answer ${headers[':path']}`);
+    return message;
   }
 
   private async relay(stream: ServerHttp2Stream, headers: IncomingHttpHeaders): Promise<void> {
@@ -137,27 +160,34 @@ export class ProviderRelay {
     call.pipe(stream);
   }
 
-  private async sendSchema(stream: ServerHttp2Stream, headers: IncomingHttpHeaders): Promise<void> {
-    stream.resume();
+  private async schemasInUse(headers: IncomingHttpHeaders): Promise<Buffer> {
     const { binary } = this.provider;
     if (!schemas.has(binary)) schemas.set(binary, this.allSchemas(headers).then(fieldsOf));
     const fields = (await schemas.get(binary)!).filter(({ type }) => !type || this.types.has(type));
-    stream.respond({ 'content-type': 'application/grpc' }, { waitForTrailers: true });
-    stream.on('wantTrailers', () => stream.sendTrailers({ 'grpc-status': '0' }));
-    stream.end(framed(fields.map(({ bytes }) => bytes)));
+    return framed(fields.map(({ bytes }) => bytes));
   }
 
   /** The provider's own answer, which is kept among the tools as it takes a second to work out. */
   private async allSchemas(headers: IncomingHttpHeaders): Promise<Buffer> {
     const file = join(dirname(install('providers')), `${basename(this.provider.binary)}.schemas`);
     if (existsSync(file)) return readFileSync(file);
-    const message = await buffer(this.upstream.request(headers).end(framed([])));
-    if (message.readUInt32BE(1) !== message.length - GRPC_PREFIX) throw new Error('The schemas were cut short');
+    const message = await this.ask(headers, framed([]));
     const draft = `${file}.${randomUUID()}`;
     writeFileSync(draft, message);
     renameSync(draft, file);
     return message;
   }
+}
+
+/** Reading a stream to its end by iterating would destroy it, and with it the way back. */
+function bodyOf(stream: ServerHttp2Stream): Promise<Buffer> {
+  return buffer(stream.iterator({ destroyOnReturn: false }));
+}
+
+function reply(stream: ServerHttp2Stream, message: Buffer): void {
+  stream.respond({ 'content-type': 'application/grpc' }, { waitForTrailers: true });
+  stream.on('wantTrailers', () => stream.sendTrailers({ 'grpc-status': '0' }));
+  stream.end(message);
 }
 
 function framed(parts: Buffer[]): Buffer {

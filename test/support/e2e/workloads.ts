@@ -1,9 +1,7 @@
 // What the real scheduler and controllers have made of a cluster's workloads.
 import { setTimeout as sleep } from 'node:timers/promises';
+import { PATIENCE_MS } from '../eventually';
 import type { KubernetesApi } from './kubernetes';
-
-/** Pods that have not moved for this long never will. */
-const PATIENCE_MS = 60_000;
 
 const APPS = '/apis/apps/v1';
 
@@ -43,7 +41,7 @@ export async function unfinished(api: KubernetesApi): Promise<string[]> {
   ];
 }
 
-/** Waits until every replica runs, which Helm does not: it lets `maxUnavailable` of them be missing. */
+/** Waits until every replica runs, which Helm does not: it lets `maxUnavailable` of them be missing. Gives up once nothing moves. */
 export async function expectPodsToRun(api: KubernetesApi, patienceMs = PATIENCE_MS): Promise<void> {
   const seen = new Set<string>();
   let since = 0;
