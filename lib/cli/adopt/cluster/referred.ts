@@ -32,7 +32,12 @@ export function leaveKey(inventory: Inventory, draft: Draft, arn: string, conten
   );
 }
 
-export function leaveSecurityGroup(inventory: Inventory, draft: Draft, id: string, reason = 'A security group of the control plane, its rules and tags. The cluster still uses them.'): void {
+export function leaveSecurityGroup(
+  inventory: Inventory,
+  draft: Draft,
+  id: string,
+  reason = 'A security group of the control plane, its rules and tags. The cluster still uses them.',
+): void {
   const rules = [
     'aws_security_group_rule',
     'aws_vpc_security_group_ingress_rule',
