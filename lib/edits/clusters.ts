@@ -47,8 +47,8 @@ export const CLUSTER_SECTIONS: readonly Section[] = [
       ['createOidcProvider', 'in place', 'Turning it off deletes the provider, and pods lose their IRSA roles.'],
       [
         'createLogGroup',
-        'in place',
-        'Turning it off forgets the group and keeps its logs. To turn it on, import the group.',
+        'nothing',
+        'Turning it off forgets the group and keeps its logs; apply that by itself. To turn it on, import the group.',
       ],
       ['publicAccess publicAccessCidrs privateAccess privateAccessCidrs securityGroupIds', 'in place'],
       ['logTypes logRetentionDays logKmsKeyArn supportPolicy deletionProtection', 'in place'],

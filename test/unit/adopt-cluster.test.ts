@@ -158,14 +158,17 @@ test('add-ons keep their roles, however they are bound', async () => {
   expect(one(json, 'aws_eks_pod_identity_association', 'Efs').disable_session_tags).toBe(true);
 });
 
-test('CoreDNS is not moved to Fargate', async () => {
+test('CoreDNS is not moved to Fargate, and an association that cannot work there is left', async () => {
   const profile = found('aws_eks_fargate_profile', {
     fargate_profile_name: 'karpenter',
     pod_execution_role_arn: roleArn('fargate'),
     subnet_ids: SUBNET_IDS,
     selector: [{ namespace: 'karpenter' }],
   });
-  expect(created(await adopt({}, [profile, addon('coredns')]).output())).toEqual([]);
+  const idle = association('karpenter', { namespace: 'karpenter' });
+  const { draft, output } = adopt({}, [profile, addon('coredns'), addon('eks-pod-identity-agent'), idle]);
+  expect(created(await output())).toEqual([]);
+  expect(draft.left.get(idle)).toContain('Fargate');
 });
 
 test('an OIDC provider with further audiences is left, and no second one is made', async () => {

@@ -67,8 +67,6 @@ function stackWith(setting: Setting, edits: Trial[], roles = new Set<string>()):
 const APART = [
   ['publicAccess', 'publicAccessCidrs', 'privateAccess'],
   ['privateAccess', 'privateAccessCidrs'],
-  ['createLogGroup', 'logRetentionDays'],
-  ['createLogGroup', 'logKmsKeyArn'],
   ['interruptionHandling', 'interruptionQueue'],
   ['natGateways', 'externalEgress', 'publicSubnets'],
   ['publicSubnets', 'assignPublicIps'],
@@ -126,8 +124,9 @@ export async function expectTableToHold(sandbox: Sandbox, setting: Setting): Pro
   const plans = plansOf(trials);
   for (const edits of plans) {
     const result = await sandbox.plan(stackWith(setting, edits)).then(
-() => reviewOfLastPlan(sandbox),
- (error) => error);
+      () => reviewOfLastPlan(sandbox),
+      (error) => error,
+    );
     const missed = edits.filter((edit) => outcomeOf(edit, result, setting.countsAll) !== edit.effect);
     // Terraform does not plan what waits for a refused resource, so those edits get a plan without it.
     if (result instanceof Error && missed.length > 0 && missed.length < edits.length) plans.push(missed);

@@ -7,7 +7,7 @@ import { type DataMap, mapValues, nonEmpty } from '../../../core/data';
 import { POD_IDENTITY_AGENT } from '../../../identity/identity';
 import type { Declaration, Draft, Reference } from '../draft';
 import type { Found, Inventory, Values } from '../inventory';
-import { hasAutoMode } from './control-plane';
+import { hasOnlyAutoModeNodes } from './control-plane';
 import { associationOf, importAssociation } from './identities';
 import { leaveRole } from './referred';
 import { noteLostTags, ownTags } from './tags';
@@ -84,15 +84,10 @@ function declareAddon(
 
 /** The options of a core add-on that the cluster does not hold. Installing it would overwrite what runs in its place. */
 function absence(inventory: Inventory, draft: Draft, cluster: Reference, name: string): DataMap | undefined {
-  const hasNodes = ['aws_eks_node_group', 'aws_autoscaling_group'].some((type) => inventory.all(type).length > 0);
-  const hasOthers =
-    hasNodes ||
-    cluster.target.props.hybridNodes ||
-    (name === CORE_DNS && inventory.all('aws_eks_fargate_profile').length > 0);
   if (inventory.where(ADDON, 'addon_name', name).some((addon) => draft.imported.has(addon))) {
     return { enabled: false };
   }
-  if (hasAutoMode(inventory) && !hasOthers) {
+  if (hasOnlyAutoModeNodes(inventory) && !(name === CORE_DNS && inventory.all('aws_eks_fargate_profile').length > 0)) {
     return undefined;
   }
   if (name === VPC_CNI) {

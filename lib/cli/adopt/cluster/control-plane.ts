@@ -13,8 +13,16 @@ type Props = Partial<ClusterProps>;
 /** The provider that the bindings pin would refuse it. */
 const NEWEST_TIER = 'tier-8xl';
 
-export function hasAutoMode({ cluster }: Inventory): boolean {
+function hasAutoMode({ cluster }: Inventory): boolean {
   return blockOf(cluster.values, 'compute_config').enabled === true;
+}
+
+/** Auto Mode's nodes have the core add-ons built in, and any others need them. */
+export function hasOnlyAutoModeNodes(inventory: Inventory): boolean {
+  const hasGroups = ['aws_eks_node_group', 'aws_autoscaling_group'].some((type) => inventory.all(type).length > 0);
+  return (
+    hasAutoMode(inventory) && !hasGroups && !hybridOptions(blockOf(inventory.cluster.values, 'remote_network_config'))
+  );
 }
 
 export function controlPlaneProps(inventory: Inventory, draft: Draft): Props {

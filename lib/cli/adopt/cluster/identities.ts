@@ -2,18 +2,29 @@
 import { POD_IDENTITY_AGENT } from '../../../identity/identity';
 import type { Declaration, Draft, Reference } from '../draft';
 import type { Found, Inventory } from '../inventory';
+import { hasOnlyAutoModeNodes } from './control-plane';
 import { mayRunOnFargate } from './fargate';
 import { leaveRole } from './referred';
 import { ownTags } from './tags';
-import { blockOf, roleOf, unlessDefault, undecided } from './values';
+import { roleOf, unlessDefault, undecided } from './values';
 
 const ASSOCIATION = 'aws_eks_pod_identity_association';
 
-function hasAgent(inventory: Inventory): boolean {
-  return (
-    inventory.where('aws_eks_addon', 'addon_name', POD_IDENTITY_AGENT).length > 0 ||
-    blockOf(inventory.cluster.values, 'compute_config').enabled === true
-  );
+function hasAgent(inventory: Inventory, draft: Draft): boolean {
+  const addons = inventory.where('aws_eks_addon', 'addon_name', POD_IDENTITY_AGENT);
+  return addons.some((addon) => !draft.left.has(addon)) || hasOnlyAutoModeNodes(inventory);
+}
+
+function whyLeft(inventory: Inventory, draft: Draft, { values }: Found): string | undefined {
+  if (values.policy) {
+    return 'A WorkloadIdentity has no session policy, and its pods would gain permissions.';
+  }
+  if (!hasAgent(inventory, draft)) {
+    return `A WorkloadIdentity needs the add-on ${POD_IDENTITY_AGENT}, which the program does not hold.`;
+  }
+  return mayRunOnFargate(inventory, values.namespace, {})
+    ? 'Its namespace runs on Fargate, where Pod Identity does not work.'
+    : undefined;
 }
 
 /** An add-on's association, if its role is all there is to it. */
@@ -23,8 +34,9 @@ export function associationOf(
   namespace: string,
   serviceAccount: string,
 ): Found | undefined {
-  const isPlain = ({ values }: Found): boolean => !values.target_role_arn && !values.disable_session_tags;
-  return hasAgent(inventory) && !mayRunOnFargate(inventory, namespace)
+  const isPlain = ({ values }: Found): boolean =>
+    !values.target_role_arn && !values.disable_session_tags && !values.policy;
+  return hasAgent(inventory, draft) && !mayRunOnFargate(inventory, namespace)
     ? undecided(draft, inventory.where(ASSOCIATION, 'service_account', serviceAccount)).find(
         (each) => each.values.namespace === namespace && isPlain(each),
       )
@@ -38,14 +50,10 @@ export function importAssociation(draft: Draft, into: Declaration, association: 
 /** Those that no add-on or controller of the program has taken. */
 export function adoptIdentities(inventory: Inventory, draft: Draft, cluster: Reference): void {
   for (const association of undecided(draft, inventory.all(ASSOCIATION))) {
-    const { namespace, service_account: serviceAccountName, role_arn: arn, policy } = association.values;
-    if (!hasAgent(inventory) || policy) {
-      draft.leave(
-        association,
-        policy
-          ? 'A WorkloadIdentity has no session policy, and its pods would gain permissions.'
-          : `A WorkloadIdentity needs the add-on ${POD_IDENTITY_AGENT}, which was not found.`,
-      );
+    const { namespace, service_account: serviceAccountName, role_arn: arn } = association.values;
+    const reason = whyLeft(inventory, draft, association);
+    if (reason) {
+      draft.leave(association, reason);
       continue;
     }
     const identity = draft.add('WorkloadIdentity', `${serviceAccountName} identity`, {

@@ -3,6 +3,7 @@ import { CORE_DNS, CORE_DNS_POD } from '../../../addons/addon-catalog';
 import { Refusal } from '../../refusal';
 import type { Draft, Reference } from '../draft';
 import type { Inventory } from '../inventory';
+import { refusalsOf } from '../trial';
 import { adoptAccess, adoptAuthenticationMode, adoptRemainingAccess } from './access';
 import { adoptAddons } from './addons';
 import { adoptLogGroup, adoptOidcProvider, controlPlaneProps } from './control-plane';
@@ -11,7 +12,6 @@ import { adoptFargateProfiles, mayRunOnFargate } from './fargate';
 import { adoptIdentities } from './identities';
 import { leaveWhatIsSensitive } from './secrets';
 import { commonTags, defaultTags, ownTags } from './tags';
-import { refusalsOf } from './trial';
 
 export function adoptCluster(inventory: Inventory, draft: Draft): Reference {
   const { name, outpost_config: outpost } = inventory.cluster.values;

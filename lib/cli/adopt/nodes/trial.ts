@@ -1,7 +1,7 @@
 // The library is the judge of what a group can hold, so that none of its rules is written twice.
-import { refusalsOf } from '../cluster/trial';
 import { Draft } from '../draft';
 import type { Inventory } from '../inventory';
+import { refusalsOf } from '../trial';
 import type { OldGroup, Props } from './old-group';
 
 /** Why the construct would refuse the props, if it would. */

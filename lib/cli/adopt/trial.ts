@@ -5,11 +5,11 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type * as provider from '@cdktf/provider-aws/lib/provider';
 import { App, TerraformStack } from 'cdktf';
-import { mapLeaves } from '../../../core/data';
+import { mapLeaves } from '../../core/data';
 // eslint-disable-next-line @typescript-eslint/no-restricted-imports -- A draft names what the public entry exports.
-import * as library from '../../../index';
-import { Call, type Declaration, type Draft, Reference } from '../draft';
-import type { Inventory } from '../inventory';
+import * as library from '../../index';
+import { Call, type Declaration, type Draft, Reference } from './draft';
+import type { Inventory } from './inventory';
 
 /** Thrown in the place of a construct that was refused, so that what refers to it is passed over. */
 const UNBUILT = new Error();
