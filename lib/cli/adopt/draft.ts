@@ -72,7 +72,8 @@ export class Draft {
   ): Declaration {
     const words = name.match(/[A-Za-z0-9]+/g) ?? [type];
     const joined = words.map((word) => word[0].toUpperCase() + word.slice(1)).join('');
-    const wanted = RESERVED_ID.test(joined) ? joined + kindOf(type) : joined;
+    // A name in Terraform cannot start with a digit.
+    const wanted = RESERVED_ID.test(joined) ? joined + kindOf(type) : joined.replace(/^(?=\d)/, kindOf(type));
     let id = wanted;
     for (let count = 2; this.ids.has(id); count++) {
       id = `${wanted}${count}`;

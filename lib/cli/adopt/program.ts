@@ -84,8 +84,8 @@ class Writer implements Names {
   /** Such as `generalGroup`. With the type's last word in it, it is no reserved word. */
   private newVariable({ type, id }: Declaration): string {
     const kind = kindOf(type);
-    const hasKind = id === type || (id.endsWith(kind) && id !== kind);
-    const words = /^\d/.test(id) ? kind + id : hasKind ? id : id + kind;
+    const hasKind = id === type || (id.includes(kind) && id !== kind);
+    const words = hasKind ? id : id + kind;
     let variable = words[0].toLowerCase() + words.slice(1);
     while (this.taken.has(variable)) {
       variable += '_';
