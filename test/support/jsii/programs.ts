@@ -25,6 +25,9 @@ export function runFile(file: string, importer: Importer, loaded = new Map<strin
   return exports;
 }
 
+/** The manifest holds one for each warning. */
+const withoutTraces = (key: string, value: unknown) => (key === 'stacktrace' ? undefined : value);
+
 /** Every file that a program's app writes, by its path. */
 export function outputOf(program: (importer: Importer) => void, importer: Importer, folder: string) {
   const outdir = mkdtempSync(join(folder, 'out-'));
@@ -37,7 +40,7 @@ export function outputOf(program: (importer: Importer) => void, importer: Import
   return Object.fromEntries(
     files.map((file) => {
       const text = readFileSync(join(outdir, file), 'utf8');
-      return [file, file.endsWith('.json') ? JSON.parse(text) : text];
+      return [file, file.endsWith('.json') ? JSON.parse(text, withoutTraces) : text];
     }),
   );
 }
