@@ -86,7 +86,7 @@ scenario('releases and Karpenter are taken over as they run, also after a takeov
     input: await output(tool('helm'), ['template', crdChart], { env: { HOME: crdChart } }),
   });
   await kubernetes.kubectl(['wait', 'crd', '--all', '--for=condition=established']);
-  const items = [NODE_CLASS, nodePool('default'), nodePool('by-hand')];
+  const items = [NODE_CLASS, nodePool('default'), nodePool('by-hand'), nodePool('late')];
   await kubernetes.kubectl(['apply', '-f-'], { input: JSON.stringify({ apiVersion: 'v1', kind: 'List', items }) });
 
   // Kubernetes counts a generation for each change of a spec, which is all that drift or a restart comes from.
@@ -124,6 +124,9 @@ scenario('releases and Karpenter are taken over as they run, also after a takeov
   expect(await running()).toEqual(before);
   expect(await sandbox.plan(stackOfProgram(program, { imports: false }))).toEqual([]);
 
+  const late = program.replace('keep: true, yaml', `objects: [${JSON.stringify(nodePool('late'))}], $&`);
+  await expect(sandbox.apply(stackOfProgram(late, { imports: false }))).rejects.toThrow('a new KubernetesObjects');
+
   const refused = { apiVersion: 'v1', kind: 'Service', metadata: { name: 'with-no-port' }, spec: {} };
   writeFileSync(join(crdChart, 'templates/refused.yaml'), JSON.stringify(refused));
   const failing = withTypedKarpenter(program, `crdChart: { path: ${JSON.stringify(crdChart)} }`);
@@ -135,7 +138,7 @@ scenario('releases and Karpenter are taken over as they run, also after a takeov
   expect(real(steps).filter(({ type }) => type.startsWith('aws_'))).toEqual([]);
   const [pools, [controller]] = await running();
   expect(pools.filter(({ name }: any) => name !== 'general')).toEqual(before[0]);
-  expect(pools).toHaveLength(5);
+  expect(pools).toHaveLength(6);
   expect(controller.uid).toBe(before[1][0].uid);
   const { metadata } = await kubernetes.get('crd', 'nodepools.karpenter.sh');
   expect(metadata.annotations['meta.helm.sh/release-name']).toBe('karpenter-crd');

@@ -5,7 +5,7 @@ import { contextOf } from '../../context/cluster-base';
 import type { ClusterContext } from '../../context/context';
 import { Checks } from '../../core/checks';
 import { COMPONENT_FIELDS, Component, type ComponentProps } from '../../core/component';
-import { valueAt } from '../../core/data';
+import { nonEmpty, valueAt } from '../../core/data';
 import { derivedName } from '../../core/names';
 import { flag, readProps, struct } from '../../core/readers';
 import { knownByTraits } from '../../core/renames';
@@ -165,12 +165,14 @@ export class KubernetesObjects extends Component {
       isA(each, 'Secret') ? 'secrets' : 'objects',
     );
     const takeOwnership = manifests.some(({ isKept }) => isKept) || undefined;
+    const keptCustom = manifests.filter((each) => each.isKept && !isBuiltIn(each));
     const hidden = secrets && { secrets: secrets.map(({ body }) => body) };
     const values = {
       objects: objects.map(({ body }) => body),
       // The chart ignores these. They let a plan show which Secrets come and go.
       secretNames: secrets?.map(({ name, namespace }) => (namespace ? `${namespace}/${name}` : name)),
       adoptsOnlyKept: takeOwnership,
+      keptCustomKinds: nonEmpty([...new Set(keptCustom.map(({ kind }) => kind))]),
       ...hidden,
     };
     const chart = { path: ownChart(context.aws.stack, 'objects') };
