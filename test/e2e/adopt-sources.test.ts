@@ -89,7 +89,7 @@ scenario('adopts a cluster of eksctl with the real AWS CLI, and its stacks let g
 /** Of terraform-aws-eks, with the cluster to take where an example has two. */
 const EXAMPLES = [
   [21, 'karpenter'],
-  [21, 'eks-auto-mode'],
+  [21, 'eks-auto-mode', 'ex-eks-auto-mode'],
   [21, 'eks-managed-node-group', 'ex-eks-mng-al2023'],
   [21, 'self-managed-node-group', 'ex-self-mng-bottlerocket'],
   [20, 'karpenter'],
@@ -108,7 +108,7 @@ for (const [major, example, name] of REAL_MODULES ? EXAMPLES : []) {
       await old.print(['get'], folder);
       await old.apply();
       const inventory = inventoryOfState(withRemoteChart(await shown(old)), name);
-      const { program: text, removed, report } = await adopt(inventory);
+      const { program: text, removed } = await adopt(inventory);
       const counts = await takeOver(old.newDeployment(), text);
 
       const { values } = inventory.cluster;

@@ -31,7 +31,8 @@ const TOOLS = {
 
 export type Tool = keyof typeof TOOLS;
 
-export const ALL_TOOLS = Object.keys(TOOLS) as Tool[];
+/** All that CI uses. The module's providers are installed when its examples are first asked for. */
+export const ALL_TOOLS = (Object.keys(TOOLS) as Tool[]).filter((tool) => !tool.startsWith('providers-of-module'));
 
 export type Providers = Extract<Tool, `${string}providers${string}`>;
 

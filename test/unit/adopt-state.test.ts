@@ -110,6 +110,7 @@ it('lets go of the module of one role whole, but of one role in a module of many
   );
   const draft = new Draft();
   inventory.resources.filter(({ label }) => label.endsWith('.ours')).forEach((each) => draft.imported.add(each));
-  const named = lettingGo(inventory, draft).terraform!.match(/(?<=from = ).*/g);
-  expect(named).toEqual(['module.one', 'module.many.aws_iam_role.ours']);
+  const { terraform, steps } = lettingGo(inventory, draft);
+  expect(terraform!.match(/(?<=from = ).*/g)).toEqual(['module.one', 'module.many.aws_iam_role.ours']);
+  expect(JSON.stringify(steps)).toContain('a module that you cannot edit');
 });

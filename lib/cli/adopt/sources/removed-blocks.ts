@@ -12,6 +12,10 @@ const OF_CLUSTER_MODULES = new RegExp(
     '|(aws_ec2_tag|aws_placement_group|helm_release|null_resource|terraform_data|time_sleep)$|kubernetes_config_map)',
 );
 
+const INSIDE_A_MODULE =
+  " If one is in a module that you cannot edit, turn it off by that module's inputs, " +
+  'and give its address to `terraform state rm` in place of its `removed` block.';
+
 const MOST_NAMED = 12;
 
 function some(names: Iterable<string>): string {
@@ -77,7 +81,8 @@ export function removedFromState(
     step(
       'after',
       `In the old configuration, delete ${some(blocks)}, and add ${file}, which lists them all. ` +
-        'It needs Terraform 1.7 or OpenTofu 1.10. Keep every other block: the cluster may still use what it declares.',
+        'It needs Terraform 1.7 or OpenTofu 1.10. Keep every other block: the cluster may still use what it declares.' +
+        (blocks.some((block) => modulesOf(block).length > 0) ? INSIDE_A_MODULE : ''),
     );
   }
   if (partial.length > 0) {
