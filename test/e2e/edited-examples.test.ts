@@ -159,31 +159,35 @@ const variables = { ...PRODUCTION_VARIABLES, protected: false };
 
 for (const example of ['production', 'quick-start'] as const) {
   for (const engine of enginesFor(example === 'production' ? 'terraform' : 'opentofu')) {
-    scenario(`with ${engine}, ${example} outlives its edits and is destroyed`, { engine, variables }, async (sandbox) => {
-      const program = new Program(sandbox, example);
-      const { name } = program.facts;
-      await addFlowLogBucket(sandbox);
-      await program.apply({ Cluster: { version: '1.34' } });
-      if (example === 'quick-start') {
-        expect(deletions(await program.apply({ Cluster: { kmsKeyArn: KEY_ARN } }))).toEqual([]);
-      } else {
-        for (const kmsKeyArn of [OTHER_KEY, undefined]) {
-          await program.refuses(
-            { Ebs: { kmsKeyArn } },
-            `kmsKeyArn (${kmsKeyArn ?? 'none'}) was ${KEY_ARN}, and volumes`,
-          );
+    scenario(
+      `with ${engine}, ${example} outlives its edits and is destroyed`,
+      { engine, variables },
+      async (sandbox) => {
+        const program = new Program(sandbox, example);
+        const { name } = program.facts;
+        await addFlowLogBucket(sandbox);
+        await program.apply({ Cluster: { version: '1.34' } });
+        if (example === 'quick-start') {
+          expect(deletions(await program.apply({ Cluster: { kmsKeyArn: KEY_ARN } }))).toEqual([]);
+        } else {
+          for (const kmsKeyArn of [OTHER_KEY, undefined]) {
+            await program.refuses(
+              { Ebs: { kmsKeyArn } },
+              `kmsKeyArn (${kmsKeyArn ?? 'none'}) was ${KEY_ARN}, and volumes`,
+            );
+          }
+          await program.refuses({ Network: { zoneCount: 2 } }, "had a subnet of the cluster's VPC in the zone C");
         }
-        await program.refuses({ Network: { zoneCount: 2 } }, "had a subnet of the cluster's VPC in the zone C");
-      }
-      for (const edit of [editControlPlane, editNetwork, rename, editVersion, removeController]) await edit(program);
+        for (const edit of [editControlPlane, editNetwork, rename, editVersion, removeController]) await edit(program);
 
-      expect(summary(await sandbox.plan(program.with()))).toEqual([]);
-      expect(isAdmin(sandbox.aws.cluster(name), sandbox.aws.callerArn())).toBe(true);
-      await sandbox.kubernetes(name).get('configmap', 'app', 'default');
-      // A destroy goes through, even from a program that a plan refuses.
-      await program.refuses({ Cluster: { serviceCidr: '172.21.0.0/16', iamPath: '/other/' } }, 'iamPath');
-      await sandbox.destroy();
-      expect(await sandbox.aws.leftovers()).toEqual([]);
-    });
+        expect(summary(await sandbox.plan(program.with()))).toEqual([]);
+        expect(isAdmin(sandbox.aws.cluster(name), sandbox.aws.callerArn())).toBe(true);
+        await sandbox.kubernetes(name).get('configmap', 'app', 'default');
+        // A destroy goes through, even from a program that a plan refuses.
+        await program.refuses({ Cluster: { serviceCidr: '172.21.0.0/16', iamPath: '/other/' } }, 'iamPath');
+        await sandbox.destroy();
+        expect(await sandbox.aws.leftovers()).toEqual([]);
+      },
+    );
   }
 }

@@ -8,6 +8,7 @@ const LONGEST = [
   'e2e/retirement',
   'e2e/karpenter-edits',
   'e2e/turndown',
+  'e2e/adopt-sources',
   'e2e/examples',
   'e2e/production',
   'e2e/day-two',
