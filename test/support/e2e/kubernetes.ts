@@ -187,6 +187,8 @@ export class KubernetesApi {
       'allow-privileged': true,
       // Queueing requests fairly only costs time, with so few clients.
       'enable-priority-and-fairness': false,
+      // A cache of every kind keeps an idle server busy.
+      'watch-cache': false,
       // No pod serves a chart's webhook or API, and the server must not dial a Service's address, which is off loopback.
       // And no controller would lift the taint that a new Node gets.
       'disable-admission-plugins': 'MutatingAdmissionWebhook,ValidatingAdmissionWebhook,TaintNodesByCondition',
