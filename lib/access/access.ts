@@ -134,9 +134,9 @@ export function associatePolicy(
   context: ClusterContext,
   entry: Entry,
   policyName: string,
-  namespaces?: () => string[] | undefined,
+  options: AssociationOptions = {},
 ): Resource {
-  return associatePolicyWith(scope, context, entry.text('principal_arn'), policyName, { namespaces });
+  return associatePolicyWith(scope, context, entry.text('principal_arn'), policyName, options);
 }
 
 interface AssociationOptions extends Pick<ResourceOptions, 'createBeforeDestroy'> {
@@ -238,7 +238,7 @@ class Principal extends Construct {
         grants.every((each) => each.namespaces)
           ? [...new Set(grants.flatMap((each) => each.namespaces ?? []))].sort()
           : undefined;
-      policy = { grants, association: associatePolicy(this, this.context, this.entry, policyName, namespaces) };
+      policy = { grants, association: associatePolicy(this, this.context, this.entry, policyName, { namespaces }) };
       this.grantsByPolicy.set(policyName, policy);
     }
     if (policyName === CLUSTER_ADMIN_POLICY && !grant.namespaces && !grant.after?.length) {

@@ -3,7 +3,7 @@ import type { EksIdentityProviderConfig } from '@cdktf/provider-aws/lib/eks-iden
 import type { Construct } from 'constructs';
 import type { ICluster } from '../context/cluster';
 import { clusterProp, contextOf } from '../context/cluster-base';
-import { tags } from '../core/aws-readers';
+import { eksName, tags } from '../core/aws-readers';
 import { Checks, show } from '../core/checks';
 import { COMPONENT_FIELDS, Component, type ComponentProps } from '../core/component';
 import { nonEmpty } from '../core/data';
@@ -89,7 +89,7 @@ const PROPS = struct<OidcIdentityProviderProps>({
     ),
   ),
   clientId: required(text()),
-  name: text({ pattern: /^[A-Za-z0-9][\w-]*$/, expected: 'letters, digits, - and _', maxLength: 100 }),
+  name: eksName,
   usernameClaim: text(),
   usernamePrefix: prefix,
   groupsClaim: text(),

@@ -2,7 +2,7 @@
 import { accessPolicyName } from '../access/access-entry';
 import type { ICluster } from '../context/cluster';
 import { clusterProp } from '../context/cluster-base';
-import { arn, awsId, tags } from '../core/aws-readers';
+import { arn, awsId, eksName, tags } from '../core/aws-readers';
 import { COMPONENT_FIELDS, type ComponentProps } from '../core/component';
 import { choice, listOf, required, stringList, struct, text } from '../core/readers';
 import { type PolicyStatement, policyStatement } from '../iam/policy';
@@ -132,7 +132,7 @@ export const CAPABILITY_PROPS = struct<CapabilityProps>({
   ...PERMISSION_FIELDS,
   cluster: clusterProp,
   type: required(choice(['ack', 'argocd', 'kro'])),
-  name: text({ pattern: /^[A-Za-z0-9][\w-]*$/, expected: 'letters, digits, - and _', maxLength: 100 }),
+  name: eksName,
   argoCd: struct<ArgoCdOptions>({
     identityCenterArn: required(arn('sso', 'instance/')),
     identityCenterRegion: text({ pattern: /^[a-z]+(-[a-z]+)+-\d+$/, expected: 'a region such as eu-west-1' }),

@@ -14,9 +14,9 @@ import { type IRole, Role, refuseChangesToBroughtRole } from '../iam/role';
 import { statementsWithPermissions } from '../iam/role-permissions';
 import { checkTrust } from '../iam/trust';
 import { granteeIn } from '../identity/grantee';
+import { GRANTING_PROPS } from '../identity/props';
 import { type ArgoCdOptions, CAPABILITY_PROPS, type CapabilityProps } from './capability-props';
 
-const GRANTS = ['statements', 'managedPolicyArns', 'permissions', 'policyJson'] as const;
 const ARGO_CD = 'configuration[0].argo_cd[0]';
 
 /** ACK, Argo CD or kro, which EKS runs outside the cluster. It needs no node, and comes before your releases. */
@@ -123,7 +123,7 @@ function checkCapability(
   } else if (type !== 'argocd' && argoCd) {
     checks.refuse(`argoCd has no effect with type (${show(type)}). Remove it, or use "argocd".`);
   }
-  if (type === 'ack' && !role && !GRANTS.some((prop) => options[prop]?.length)) {
+  if (type === 'ack' && !role && !GRANTING_PROPS.some((prop) => options[prop]?.length)) {
     checks.warn('type ("ack") can create nothing in AWS until its role may. Add statements or managedPolicyArns.');
   }
   for (const name of role ? accessPolicyNames : []) {
@@ -135,7 +135,7 @@ function checkCapability(
     );
   }
   requireAccessEntries(checks, context);
-  refuseChangesToBroughtRole(checks, options, [...GRANTS]);
+  refuseChangesToBroughtRole(checks, options, [...GRANTING_PROPS]);
   checkTrust(checks, 'role', role, 'capabilities');
   checkInlinePolicy(checks, statements);
 }

@@ -66,10 +66,8 @@ export function admitAutoModeRole(context: ClusterContext, role: IRole): Resourc
   return context.shared(childId('AutoModeAccess', resolved(scope, role.arn)), (id) => {
     const entry = entryForNodes(context, role.arn, 'EC2');
     const parent = isDefault ? scope : new Construct(scope, id);
-    const association = associatePolicy(parent, context, entry, 'AmazonEKSAutoNodePolicy');
     // Deleted last, as its entry is. Otherwise removing a class and updating the cluster would wait for each other.
-    association.element.addOverride('lifecycle.create_before_destroy', true);
-    return association;
+    return associatePolicy(parent, context, entry, 'AmazonEKSAutoNodePolicy', { createBeforeDestroy: true });
   });
 }
 

@@ -1,12 +1,12 @@
 import type { IResolvable } from 'cdktf';
 import { principalArn } from '../access/access';
 import { type CoreAddons, coreAddons } from '../addons/core-addon-props';
-import { arn, awsId, cidr, ipv4Cidr, tags } from '../core/aws-readers';
+import { arn, awsId, cidr, eksName, ipv4Cidr, tags } from '../core/aws-readers';
 import { logRetentionDays } from '../core/log-retention';
 import { type Reader, choice, condition, flag, listOf, required, stringList, struct } from '../core/readers';
 import { type IRole, roleReference } from '../iam/role';
 import { authenticationMode } from './authentication-mode';
-import { COMMON_CLUSTER_FIELDS, type CommonClusterProps, clusterName } from './shared-props';
+import { COMMON_CLUSTER_FIELDS, type CommonClusterProps } from './shared-props';
 
 /** Options of EKS Auto Mode. */
 export interface AutoModeOptions {
@@ -289,7 +289,7 @@ export const CLUSTER_PROPS = struct<ClusterProps>({
   controlPlaneSubnetIds: stringList(awsId('subnet'), { min: 2 }),
   controlPlaneTier: choice(['standard', 'tier-xl', 'tier-2xl', 'tier-4xl', 'tier-8xl']),
   controlPlaneTags: tags,
-  name: clusterName,
+  name: eksName,
   authenticationMode,
   admins: listOf(principalArn),
   deployers: listOf(principalArn),

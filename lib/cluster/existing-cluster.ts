@@ -9,7 +9,7 @@ import { ClusterContext } from '../context/context';
 import type { ClusterFacts } from '../context/facts';
 import { ClusterState } from '../context/state';
 import { Aws } from '../core/aws';
-import { arn, awsId, cidr } from '../core/aws-readers';
+import { arn, awsId, cidr, eksName } from '../core/aws-readers';
 import { Checks, show } from '../core/checks';
 import { hcl, source } from '../core/expression';
 import { and, choose, equal, matches, not, replaced } from '../core/logic';
@@ -21,7 +21,7 @@ import { willBe } from '../core/tokens';
 import { POD_IDENTITY_AGENT } from '../identity/identity';
 import { warnIfUnsupported } from '../kubernetes/version';
 import { ISSUER_URL, apiEndpoint, attributesOf, oidcOf } from './attributes';
-import { COMMON_CLUSTER_FIELDS, type CommonClusterProps, clusterName } from './shared-props';
+import { COMMON_CLUSTER_FIELDS, type CommonClusterProps } from './shared-props';
 
 /** Props of `Cluster.fromName`. */
 export interface ClusterLookupProps extends CommonClusterProps, PodNetworkOptions {
@@ -92,7 +92,7 @@ export interface ClusterAttributes extends ClusterLookupProps {
 const LOOKUP_FIELDS: Fields<ClusterLookupProps> = {
   ...COMMON_CLUSTER_FIELDS,
   ...POD_NETWORK_FIELDS,
-  name: required(clusterName),
+  name: required(eksName),
   podIdentityAgent: flag,
   oidcProviderArn: arn('iam', 'oidc-provider/'),
   cniHasOwnRole: flag,

@@ -57,12 +57,6 @@ export interface CommonClusterProps extends ComponentProps {
   readonly devicePlugins?: boolean;
 }
 
-export const clusterName = text({
-  pattern: /^[A-Za-z0-9][\w-]*$/,
-  expected: 'letters, digits, - and _, starting with a letter or digit',
-  maxLength: 100,
-});
-
 export const COMMON_CLUSTER_FIELDS: Fields<CommonClusterProps> = {
   ...COMPONENT_FIELDS,
   version: required(kubernetesVersion),

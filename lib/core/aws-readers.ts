@@ -80,3 +80,10 @@ export function provider(type: string): Reader<TerraformProvider> {
     `a construct of the "${type}" provider`,
   );
 }
+
+/** Of a cluster, and of most that EKS holds for one. */
+export const eksName = text({
+  pattern: /^[A-Za-z0-9][\w-]*$/,
+  expected: 'letters, digits, - and _, starting with a letter or digit',
+  maxLength: 100,
+});

@@ -6,7 +6,7 @@ import { matches, or } from './logic';
 import { type Made, ownerOf, warnOf } from './made';
 import { defaultTagsOf, plainText } from './place';
 import { shared } from './shared';
-import { fragmentsOf, isToken } from './tokens';
+import { isToken, withoutTokens } from './tokens';
 import { variablesIn } from './variables';
 
 export const MOST_TAGS = 50;
@@ -152,14 +152,6 @@ function problemOf(service: Service, { key, value, prop }: Tag): Problem | undef
 
 function reaches({ name, allowed, isUnsure }: Service): string {
   return `reaches ${name}, which ${isUnsure ? 'is documented to take' : 'takes'} only ${allowed}.`;
-}
-
-function withoutTokens(text: string): string {
-  return isToken(text)
-    ? fragmentsOf(text)
-        .filter((part) => typeof part === 'string')
-        .join('')
-    : text;
 }
 
 /** AWS counts characters, of which some take two of JavaScript's units. */

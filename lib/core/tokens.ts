@@ -14,6 +14,15 @@ export function fragmentsOf(text: string): Fragment[] {
     .filter((fragment) => fragment !== '');
 }
 
+/** The part of a text that synth knows. */
+export function withoutTokens(text: string): string {
+  return isToken(text)
+    ? fragmentsOf(text)
+        .filter((part) => typeof part === 'string')
+        .join('')
+    : text;
+}
+
 // cdktf's look-up is slow, and the same few tokens occur all over a stack.
 const pastedTokens = new Map<string, IResolvable | undefined>();
 

@@ -3,7 +3,7 @@ import { type Checks, show, suggestion } from '../core/checks';
 import { isMap, mapLeaves, words } from '../core/data';
 import { json } from '../core/encode';
 import { type Fields, type Reader, choice, rawData, refined, stringList, struct, text } from '../core/readers';
-import { fragmentsOf, isToken } from '../core/tokens';
+import { isToken, withoutTokens } from '../core/tokens';
 import { checkConditionValues, warnOfIdleActions, warnOfPlacedBuckets } from './statement-rules';
 
 /** One statement of an IAM policy. */
@@ -149,14 +149,10 @@ export function policyJson(statements: unknown): string {
 
 /** The least that statements can count against IAM's limits, which ignore white space. */
 export function policySize(statements: PolicyStatement[]): number {
-  const literalPart = mapLeaves(statements.map(statementJson), (leaf) => (isToken(leaf) ? textIn(leaf) : leaf));
+  const literalPart = mapLeaves(statements.map(statementJson), (leaf) =>
+    isToken(leaf) ? withoutTokens(typeof leaf === 'string' ? leaf : '') : leaf,
+  );
   return JSON.stringify({ Version: '2012-10-17', Statement: literalPart }).replace(/\s/g, '').length;
-}
-
-function textIn(token: unknown): string {
-  return fragmentsOf(typeof token === 'string' ? token : '')
-    .filter((fragment) => typeof fragment === 'string')
-    .join('');
 }
 
 /** A trust statement for an AWS service. */

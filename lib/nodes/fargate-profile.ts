@@ -8,7 +8,7 @@ import type { ICluster } from '../context/cluster';
 import { clusterProp, contextOf } from '../context/cluster-base';
 import type { Pod } from '../context/compute';
 import type { ClusterContext } from '../context/context';
-import { awsId, tags } from '../core/aws-readers';
+import { awsId, eksName, tags } from '../core/aws-readers';
 import { Checks, show } from '../core/checks';
 import { COMPONENT_FIELDS, Component, type ComponentProps } from '../core/component';
 import { nonEmpty } from '../core/data';
@@ -112,7 +112,7 @@ const PROPS = struct<FargateProfileProps>({
       { min: 1 },
     ),
   ),
-  name: literal(text({ pattern: /^[A-Za-z0-9][\w-]*$/, expected: 'letters, digits, - and _', maxLength: 100 })),
+  name: literal(eksName),
   subnetIds: stringList(awsId('subnet'), { min: 1 }),
   role: roleReference,
   logging: fargateLogging,
