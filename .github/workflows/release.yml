@@ -11,6 +11,9 @@ jobs:
   build:
     uses: ./.github/workflows/build.yml
 
+  sweeps:
+    uses: ./.github/workflows/sweeps.yml
+
   # Runs the build's dependencies, and so holds no right to publish.
   pack:
     runs-on: ubuntu-latest
@@ -41,7 +44,7 @@ jobs:
           if-no-files-found: error
 
   npm:
-    needs: [build, pack]
+    needs: [build, sweeps, pack]
     runs-on: ubuntu-latest
     environment: npm
     permissions:
@@ -63,7 +66,7 @@ jobs:
           NODE_AUTH_TOKEN: ${{ secrets.NPM_TOKEN }}
 
   pypi:
-    needs: [build, pack]
+    needs: [build, sweeps, pack]
     runs-on: ubuntu-latest
     environment: pypi
     permissions:
