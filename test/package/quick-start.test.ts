@@ -46,7 +46,7 @@ describe.each([
   });
 
   it('reviews a plan', async () => {
-    expect(await command('review', PLAN)).toContain('demo');
+    expect(await command('review', PLAN)).toContain('quick-start/General: creates a group of 2 nodes');
   });
 
   it('adopts a cluster into a program for its own package', async () => {
