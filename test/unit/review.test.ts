@@ -1,6 +1,6 @@
 // The shapes of these plans follow real ones. The edit table's tests and test/e2e/review.test.ts review real plans.
-import { App, TerraformResource, type TerraformStack } from 'cdktf';
-import { AccessEntry, Karpenter, KarpenterNodeClass, KarpenterNodePool } from 'cdktf-eks';
+import { App, TerraformResource, TerraformStack } from 'cdktf';
+import { AccessEntry, Karpenter, KarpenterNodeClass, KarpenterNodePool, KubernetesObjects } from 'cdktf-eks';
 import { Construct } from 'constructs';
 import { join } from 'node:path';
 import { parsers } from 'prettier/plugins/markdown';
@@ -27,10 +27,13 @@ function entry(address: string, actions: string, before: any, edit: any = {}, ch
   };
 }
 
-function planIn(json: any, ...changes: object[]) {
+function memoryOf(json: any) {
   const pairs = [...json.resource.terraform_data.EksMemory.input.matchAll(/"([\w-]+)" = ("(?:[^"\\]|\\.)*")?/g)];
-  const input = Object.fromEntries(pairs.map(([, key, text = '"a time"']) => [key, JSON.parse(text)]));
-  const memory = entry('terraform_data.EksMemory', 'no-op', { input });
+  return Object.fromEntries(pairs.map(([, key, text = '"a time"']) => [key, JSON.parse(text)]));
+}
+
+function planIn(json: any, ...changes: object[]) {
+  const memory = entry('terraform_data.EksMemory', 'no-op', { input: memoryOf(json) });
   const variables = json.variable && { EksMoves: { value: json.variable.EksMoves?.default } };
   return { format_version: '1.2', variables, resource_changes: [memory, ...changes] };
 }
@@ -140,6 +143,21 @@ describe('paths', () => {
     nodesIn(team, cluster, { movedFrom: 'Old/Name' }, 'Renamed');
     expect(astray(stack)).toEqual([]);
   });
+
+  it('take linear work where the addresses drop all of each id', () => {
+    const stack = newStack();
+    const cluster = clusterIn(stack);
+    const count = 30;
+    Array.from({ length: count }, (_item, index) => nodesIn(stack, cluster, {}, String.fromCodePoint(0x4e00 + index)));
+    const json = synth(stack);
+    const groups = Object.keys(json.resource.aws_eks_node_group).map((name) => `aws_eks_node_group.${name}`);
+    const hashing = jest.spyOn(TerraformStack.prototype, 'getLogicalId');
+    const lines = linesOf(planIn(json, ...groups.map((address) => entry(address, 'delete', GROUP))));
+    const hashes = hashing.mock.calls.length;
+    hashing.mockRestore();
+    expect(lines.filter((line) => /^prod\/.: deletes/.test(line))).toHaveLength(count);
+    expect(hashes).toBeLessThan(8 * count);
+  });
 });
 
 describe('groups', () => {
@@ -173,6 +191,42 @@ describe('groups', () => {
     expect(outcome(group('delete create', {}, {}, { action_reason: 'replace_because_tainted' }))[0]).toMatch(
       /the old group first.*because it is tainted$/,
     );
+  });
+
+  it('shrink to a maximum that is below their size, though the plan leaves the size', () => {
+    const capped = (max: number) =>
+      outcome(entry('aws_autoscaling_group.a', 'update', { desired_capacity: 20, max_size: 30 }, { max_size: max }));
+    expect(capped(0)).toEqual([expect.stringContaining('shrinks from 20 to 0 nodes'), 'roll']);
+    expect(capped(20)).toEqual(['aws_autoscaling_group.a: changes max_size', '']);
+  });
+
+  it('are drained at once by a new NoExecute taint', () => {
+    const tainted = (effect: string) => outcome(group('update', { taint: [{ key: 'a', effect }] }));
+    expect(tainted('NO_EXECUTE')).toEqual([expect.stringMatching(/changes taints, so .* evicted/), 'roll']);
+    expect(tainted('NO_SCHEDULE')).toEqual(['prod/General: changes taints', '']);
+  });
+
+  describe('that leave the state', () => {
+    const retirement = (actions = 'delete create', pace = '1', change = {}, more = {}) => {
+      const input = { EKS_GROUPS: `managed:general-:${pace}:900:general-1` };
+      return entry(addressOf('terraform_data', 'Retirement'), actions, { input }, {}, change, more);
+    };
+
+    it('are emptied, after a removed block or state rm', () => {
+      const emptied = [expect.stringMatching(/^prod\/Cluster: empties the group general-1, .*SKIP_AWS_CLI/), 'roll'];
+      expect(outcome(retirement(), group('forget'))).toEqual(emptied);
+      expect(outcome(retirement())).toEqual(emptied);
+      expect(linesOf(plan(retirement())).at(-1)).toBe('The plan changes no resource. It drains or ends nodes.');
+      expect(outcome(retirement(undefined, '1', { before_sensitive: { input: true } }))[0]).not.toContain('general-1');
+    });
+
+    it('are not if no script runs for them, or they are gone', () => {
+      const leaving = retirement('delete', '1', {}, { action_reason: 'delete_because_no_resource_config' });
+      for (const record of [leaving, retirement('no-op'), retirement(undefined, '0')]) {
+        expect(outcome(record, group('forget'))[1]).toBe('');
+      }
+      expect(harmsOf(reviewOf({ ...plan(retirement()), resource_drift: [group('delete')] }))).toEqual([]);
+    });
   });
 
   it('roll in a module too, but an Auto Scaling group only with instance refresh', () => {
@@ -239,6 +293,34 @@ it('counts objects that a release loses as deleted, unless Helm keeps them', () 
     'delete',
   ]);
   expect(losing(kept)).toEqual(['prod/Grafana: updates the release grafana', '']);
+});
+
+it('counts a dropped object as deleted where only the apply will know the others', () => {
+  const declaring = (...names: string[]) => {
+    const stack = newStack();
+    const all = names.map((name) => ({ apiVersion: 'v1', kind: 'ConfigMap', metadata: { name } }));
+    new KubernetesObjects(stack, 'Mine', { cluster: clusterIn(stack), objects: all });
+    return synth(stack);
+  };
+  const old = declaring('a', 'b');
+  const before = { name: 'mine', values: ['objects: [{ kind: ConfigMap, metadata: { name: a } }]'] };
+  const unknown = { after_unknown: { values: [true] } };
+  const json = planIn(old, entry(one(old, 'helm_release', 'Mine').address, 'update', before, {}, unknown));
+  expect(harmsOf(reviewOf(json))).toEqual([]);
+  (json.resource_changes[0] as any).change.after = { input: memoryOf(declaring('b')) };
+  expect([linesOf(json)[0], harmsOf(reviewOf(json))]).toEqual([
+    'prod/Mine: may delete the objects that have left the program',
+    ['delete'],
+  ]);
+});
+
+it.each([
+  ['helm_release.crds', { name: 'crds', chart: 'oci://public.ecr.aws/karpenter/karpenter-crd' }, 'delete,roll'],
+  ['kubectl_manifest.crd', { yaml_body: 'metadata: { name: nodepools.karpenter.sh }' }, 'delete,roll'],
+  ['aws_instance.node', { tags_all: { 'kubernetes.io/cluster/prod': 'owned' } }, 'delete,roll'],
+  ['aws_instance.bastion', { tags_all: { Name: 'bastion' } }, 'delete'],
+])('knows whether nodes go with %s', (address, before, harms) => {
+  expect(outcome(entry(address, 'delete', before))[1]).toBe(harms);
 });
 
 it("tells of imports, moves and forgotten resources, and counts others' resources", () => {

@@ -26,6 +26,8 @@ interface Kind {
   readonly construct: string;
   readonly name: string;
   readonly size: string;
+  /** A maximum to which AWS lowers the size by itself. */
+  readonly ceiling?: string;
   readonly signs: Signs;
   /** The block that names its launch template. */
   template(values: unknown): unknown;
@@ -71,6 +73,7 @@ const SELF_MANAGED: Kind = {
   construct: 'SelfManagedNodeGroup',
   name: 'name',
   size: 'desired_capacity',
+  ceiling: 'max_size',
   signs: {
     subnetIds: 'vpc_zone_identifier',
     minSize: 'min_size',
@@ -120,6 +123,11 @@ const KINDS = new Map([
   ['aws_eks_node_group', MANAGED],
   ['aws_autoscaling_group', SELF_MANAGED],
 ]);
+
+/** EKS puts a managed group's taints on the nodes that run. */
+function evictingTaints(group: unknown): unknown[] {
+  return itemsOf(at(group, 'taint')).filter((taint) => at(taint, 'effect') === 'NO_EXECUTE');
+}
 
 export function groupFindings(changes: Change[], surroundings: Surroundings): Finding[] {
   return changes.flatMap((change) => {
@@ -235,26 +243,37 @@ class Group {
     return this.finding({ text, rolls, gravity: rolls ? Gravity.Nodes : Gravity.Update });
   }
 
+  /** The argument that has the size after the apply. */
+  private get newSize(): string {
+    const { size, ceiling = size } = this.kind;
+    const [wanted, most] = [size, ceiling].map((path) => at(this.change.after, path));
+    return typeof wanted === 'number' && typeof most === 'number' && most < wanted ? ceiling : size;
+  }
+
   private mayShrink(): boolean {
-    const [was, now] = [this.change.before, this.change.after].map((values) => at(values, this.kind.size));
-    return now === UNKNOWN || (typeof now === 'number' && now < Number(was));
+    const now = at(this.change.after, this.newSize);
+    return now === UNKNOWN || (typeof now === 'number' && now < Number(at(this.change.before, this.kind.size)));
   }
 
   private resizing(): string | false {
-    const { change, kind, size } = this;
-    if (!differs(at(change.before, kind.size), at(change.after, kind.size))) {
+    const { change, kind, size, newSize } = this;
+    if (!differs(at(change.before, kind.size), at(change.after, newSize))) {
       return false;
     }
-    const now = numberAt(change, 'after', kind.size);
+    const now = numberAt(change, 'after', newSize);
     if (Number.isNaN(now + size)) {
       return `may ${this.mayShrink() ? 'shrink' : 'grow'}`;
     }
     return `${now < size ? 'shrinks' : 'grows'} from ${size} to ${counted(now, 'node')}`;
   }
 
-  /** Settings that change in place, after which Auto Scaling ends nodes by itself. */
+  /** Settings that change in place, after which nodes are drained or ended with no roll. */
   private ending(): string | undefined {
     const { before, after } = this.change;
+    const evicting = evictingTaints(before);
+    if (evictingTaints(after).some((taint) => evicting.every((old) => differs(old, taint)))) {
+      return 'so pods that do not tolerate them are evicted from all of its nodes at once';
+    }
     const subnets = at(after, 'vpc_zone_identifier');
     if (differs(at(before, 'vpc_zone_identifier'), subnets)) {
       return 'so Auto Scaling may move its nodes';

@@ -126,11 +126,12 @@ export function summaryOf(review: Review): string {
   ].filter(([, count]) => count > 0);
   const parts = counts.map(([verb, count], index) => `${verb}s ${index === 0 ? counted(count, 'resource') : count}`);
   const isDestroy = !plan.isPartial && changes.length > 0 && plan.changes.every(({ action }) => action === 'delete');
+  const rolls = harmsOf(review).includes('roll');
   const sentences = [
     isDestroy
       ? `The plan destroys everything in it: ${counted(changes.length, 'resource')}.`
-      : `The plan ${listed(parts) || 'changes nothing'}.`,
-    harmsOf(review).includes('roll') ? 'It drains or ends nodes.' : parts.length > 0 && 'Every node keeps running.',
+      : `The plan ${listed(parts) || (rolls ? 'changes no resource' : 'changes nothing')}.`,
+    rolls ? 'It drains or ends nodes.' : parts.length > 0 && 'Every node keeps running.',
     plan.isPartial && 'It is incomplete, as with -target: a later plan may do more.',
   ];
   return sentences.filter(Boolean).join(' ');

@@ -19,6 +19,10 @@ export class Owners {
   private readonly moves: Map<string, unknown>;
   private readonly pathsByStem: Map<string, string[]>;
   private readonly origins = new Map<string, string | undefined>();
+  private readonly candidates = new Map<string, string[]>();
+  private readonly exactPaths = new Map<string, Map<string, string>>();
+  /** The first paths, with their stack, of the constructs that no longer declare one of their Kubernetes objects. */
+  private readonly losers: Set<string>;
   /** Only its rule for logical ids is used. */
   private readonly stack = new TerraformStack(new Construct(undefined as never, ''), 'stack');
 
@@ -34,14 +38,24 @@ export class Owners {
     const lines = inputs.flatMap(Object.values).flatMap((value) => textOf(value).split('\n'));
     const paths = [...new Set(lines)].filter((line) => this.isConstruct(line));
     this.pathsByStem = Map.groupBy(paths, (path) => this.logicalId(`${path}/Resource`).replace(HASH, ''));
+    // lib/helm/manifests/holdings.ts keeps a time and the holder under a key for each object.
+    const [was, now] = [change?.before, change?.after].map((values) => at(values, 'input'));
+    const lost = isObject(was) && isObject(now) ? Object.keys(was).filter((key) => !(key in now)) : [];
+    this.losers = new Set(lost.map((key) => textOf(this.memory[key]).replace(/^\S* /, '')));
     const moves = at(variables, `${MOVES_VARIABLE}.value`);
     this.moves = new Map(isObject(moves) ? Object.entries(moves) : []);
   }
 
   /** The present path of the resource's construct, with its stack. Undefined if that is not one of this library. */
-  public pathOf({ name }: Change): string | undefined {
-    const origin = this.origins.getOrInsertComputed(name, () => this.originOf(name));
-    return origin && [textOf(this.memory[Memory.key('stack')]), this.moved(origin)].filter(Boolean).join('/');
+  public pathOf(change: Change): string | undefined {
+    const origin = this.originOf(change);
+    return origin && this.inStack(this.moved(origin));
+  }
+
+  /** Whether the resource's construct declares fewer of its old objects, which shows also while its values do not. */
+  public losesObjects(change: Change): boolean {
+    const origin = this.originOf(change);
+    return origin !== undefined && this.losers.has(this.inStack(origin));
   }
 
   /** Whether it is one of our records in the state, which are nothing in AWS or Kubernetes. */
@@ -53,20 +67,43 @@ export class Owners {
     return Memory.keyOfConstruct(path) in this.memory;
   }
 
-  private originOf(name: string): string | undefined {
-    const ids = HASH.test(name) ? name.replace(HASH, '').split('_') : [];
-    const candidates = ids.flatMap((_id, index) => {
-      const [head, rest] = [ids.slice(0, ids.length - index), ids.slice(ids.length - index)];
-      // A construct that holds nothing with a name has only a key in the memory, and no path.
-      const guesses = [head.join('/'), head.join('_')].filter((path) => this.isConstruct(path));
-      const paths = new Set([...(this.pathsByStem.get(head.join('_')) ?? []), ...guesses]);
-      return [...paths].map((path) => ({ path, whole: [path, ...rest].join('/') }));
+  private inStack(path: string): string {
+    return [textOf(this.memory[Memory.key('stack')]), path].filter(Boolean).join('/');
+  }
+
+  private originOf({ name }: Change): string | undefined {
+    return this.origins.getOrInsertComputed(name, () => {
+      const ids = HASH.test(name) ? name.replace(HASH, '').split('_') : [];
+      const splits = ids
+        .map((_id, index) => ({
+          stem: ids.slice(0, ids.length - index).join('_'),
+          rest: ids.slice(ids.length - index),
+        }))
+        .filter(({ stem }) => this.pathsOf(stem).length > 0);
+      if (splits.length === 0) {
+        return CLUSTER_ELSEWHERE.test(ids[0] ?? '') ? ids[0] : undefined;
+      }
+      const exact = splits.values().map(({ stem, rest }) => this.byLogicalId(stem, rest).get(name));
+      return exact.find(Boolean) ?? this.pathsOf(splits[0].stem)[0];
     });
-    // The hash tells apart those whose ids differ only in dropped characters.
-    const isExact = ({ whole }: { whole: string }): boolean =>
-      [whole, `${whole}/Resource`].some((path) => this.logicalId(path) === name);
-    const found = (candidates.length > 1 && candidates.find(isExact)) || candidates[0];
-    return found?.path ?? (CLUSTER_ELSEWHERE.test(ids[0] ?? '') ? ids[0] : undefined);
+  }
+
+  /** The constructs whose resources' logical ids may start so. */
+  private pathsOf(stem: string): string[] {
+    return this.candidates.getOrInsertComputed(stem, () => {
+      // A construct that holds nothing with a name has only a key in the memory, and no path.
+      const guesses = [stem.replaceAll('_', '/'), stem].filter((path) => this.isConstruct(path));
+      return [...new Set([...(this.pathsByStem.get(stem) ?? []), ...guesses])];
+    });
+  }
+
+  /** The hash tells apart those whose ids differ only in dropped characters, as do all ids in another script. */
+  private byLogicalId(stem: string, rest: string[]): Map<string, string> {
+    return this.exactPaths.getOrInsertComputed([stem, ...rest].join('/'), () => {
+      const idsOf = (path: string): string[] =>
+        [rest, [...rest, 'Resource']].map((ids) => this.logicalId([path, ...ids].join('/')));
+      return new Map(this.pathsOf(stem).flatMap((path) => idsOf(path).map((id) => [id, path] as const)));
+    });
   }
 
   private logicalId(path: string): string {

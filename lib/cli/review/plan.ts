@@ -96,6 +96,8 @@ export interface Failure {
 
 export interface Plan {
   readonly changes: Change[];
+  /** What the plan found to have been deleted outside Terraform. */
+  readonly vanished: Change[];
   readonly failures: Failure[];
   readonly isErrored: boolean;
   /** Whether `-target` or deferred changes leave something to a later plan. OpenTofu does not say. */
@@ -113,6 +115,9 @@ export function planOf(json: unknown): Plan {
     changes: itemsOf(at(json, 'resource_changes'))
       .filter((entry) => at(entry, 'mode') !== 'data' && at(entry, 'mode') !== 'ephemeral')
       .map((entry) => new Change(entry, providers.get(textOf(at(entry, 'address')).replace(/\[.*/s, '')))),
+    vanished: itemsOf(at(json, 'resource_drift'))
+      .filter((entry) => at(entry, 'change.actions.0') === 'delete')
+      .map((entry) => new Change(entry)),
     failures: itemsOf(at(json, 'checks')).flatMap(failuresOf),
     isErrored: at(json, 'errored') === true,
     isPartial: at(json, 'complete') === false,

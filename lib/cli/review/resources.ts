@@ -1,11 +1,12 @@
 // What a plan does to releases, add-ons and all else.
 import { type Signs, because, becauseAsked, changedProps, changedSettings, likeliest } from './causes';
 import { type Finding, Gravity, findingOf } from './finding';
-import { type ObjectChange, isKept, titleOf as titleOfObject } from './objects';
+import { type ObjectChange, isKept, objectChanges, titleOf as titleOfObject } from './objects';
+import type { Owners } from './owners';
 import type { Change } from './plan';
 import { isPool } from './pools';
 import { titleOf } from './titles';
-import { at, textOf } from './values';
+import { UNKNOWN, at, keysOf, textOf } from './values';
 import { listed, quoted, sentence } from './wording';
 
 const VERSIONS = new Map([
@@ -19,15 +20,26 @@ const FARGATE_PROFILE: Signs[] = [
   { name: 'fargate_profile_name' },
 ];
 
+const LOSES_POOLS = "which deletes all of Karpenter's pools";
+
 /** Objects that a release loses while it stays. */
-export function objectFindings(objects: ObjectChange[]): Finding[] {
-  const gone = objects.filter(
-    (each) => each.change.action === 'update' && !each.after && !isKept(each) && !isPool(each),
-  );
-  return [...Map.groupBy(gone, ({ change }) => change)].map(([change, all]) => {
-    const text = `deletes ${listed(all.map((each) => titleOfObject(each)))}`;
-    return findingOf(change, { gravity: Gravity.Loss, deletes: true, text });
+export function objectFindings(objects: ObjectChange[], owners: Owners): Finding[] {
+  const mortal = objects.filter((each) => each.change.action === 'update' && !isKept(each));
+  return [...Map.groupBy(mortal, ({ change }) => change)].flatMap(([change, all]) => {
+    const loss = { gravity: Gravity.Loss, deletes: true };
+    // One unknown value hides all of a release's objects.
+    if (all[0].after === UNKNOWN && owners.losesObjects(change)) {
+      return findingOf(change, { ...loss, text: 'may delete the objects that have left the program' });
+    }
+    const gone = all.filter((each) => !each.after && !isPool(each));
+    const rolls = gone.some(definesPools);
+    const text = sentence(`deletes ${listed(gone.map((each) => titleOfObject(each)))}`, rolls && LOSES_POOLS);
+    return gone.length > 0 ? findingOf(change, { ...loss, rolls, text }) : [];
   });
+}
+
+function definesPools({ name }: ObjectChange): boolean {
+  return /^node(pool|claim)s\.karpenter\.sh$/.test(name);
 }
 
 /** For a change of which nothing more particular is known. Whether a stranger's resource holds data, we cannot tell. */
@@ -64,10 +76,18 @@ function newVersion(change: Change, title: string): string | undefined {
 }
 
 /** How nodes go with a resource that is neither a group nor a pool. */
-function endingOf({ type, before }: Change): string | undefined {
+function endingOf(change: Change): string | undefined {
+  const { type, before } = change;
   if (type === 'aws_eks_fargate_profile') {
     return 'which ends its pods and their nodes';
   }
-  const isDefinitions = type === 'helm_release' && /karpenter-crd$/.test(textOf(at(before, 'name')));
-  return isDefinitions ? "which deletes all of Karpenter's pools" : undefined;
+  if (type === 'aws_instance') {
+    const isNode = keysOf(at(before, 'tags_all')).some((key) => key.startsWith('kubernetes.io/cluster/'));
+    return isNode ? 'which is a node' : undefined;
+  }
+  const isCrdChart =
+    type === 'helm_release' && ['name', 'chart'].some((key) => /karpenter-crd\b/.test(textOf(at(before, key))));
+  return isCrdChart || objectChanges(change).some((each) => definesPools(each) && !isKept(each))
+    ? LOSES_POOLS
+    : undefined;
 }

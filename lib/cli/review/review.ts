@@ -8,6 +8,7 @@ import { Owners } from './owners';
 import { type Change, type Plan, planOf } from './plan';
 import { poolFindings } from './pools';
 import { objectFindings, plainFinding } from './resources';
+import { strayFindings } from './strays';
 import { Surroundings } from './surroundings';
 
 export interface Review {
@@ -31,7 +32,8 @@ export function reviewOf(json: unknown): Review {
     ...changes.flatMap((change) => clusterFindings(change, isOurs(change))),
     ...groupFindings(changes, surroundings),
     ...poolFindings(objects, surroundings, changes.some(isUpgrade)),
-    ...objectFindings(objects),
+    ...strayFindings(plan),
+    ...objectFindings(objects, owners),
   ];
   const told = new Set(particular.map(({ change }) => change));
   const rest = changes.filter((change) => change.action !== 'keep' && !told.has(change));
@@ -44,8 +46,10 @@ export function effectOf(findings: Finding[]): Effect {
   return worstOf(findings.map(({ effect }) => effect));
 }
 
-export function harmsOf({ findings }: Review): Harm[] {
+export function harmsOf({ findings, owners }: Review): Harm[] {
   const does = ({ change, rolls, deletes }: Finding, harm: Harm): boolean | undefined =>
-    change.action === harm || (harm === 'roll' && rolls) || (harm === 'delete' && deletes);
+    (change.action === harm && !owners.isRecord(change)) ||
+    (harm === 'roll' && rolls) ||
+    (harm === 'delete' && deletes);
   return HARMS.filter((harm) => findings.some((finding) => does(finding, harm)));
 }

@@ -1,12 +1,13 @@
 import type { Owners } from './owners';
 import type { Change } from './plan';
-import { at, textOf } from './values';
+import { recordedGroups } from './strays';
+import { at } from './values';
 
 /** What the rest of a plan says of one resource. */
 export class Surroundings {
   private readonly byOwner: Map<string | undefined, Change[]>;
   private readonly templates: Map<unknown, Change>;
-  private readonly paces: Map<string, string>;
+  private readonly retired: Set<string>;
 
   public constructor(
     changes: Change[],
@@ -16,9 +17,7 @@ export class Surroundings {
     this.byOwner = Map.groupBy(present, (change) => owners.pathOf(change));
     const templates = present.filter(({ type, before }) => type === 'aws_launch_template' && before);
     this.templates = new Map(templates.map((change) => [at(change.before, 'id'), change]));
-    // The words of lib/nodes/retirement.ts: kind, stem, pace, seconds and name.
-    const groups = present.flatMap(({ before }) => textOf(at(before, 'input.EKS_GROUPS')).match(/\S+/g) ?? []);
-    this.paces = new Map(groups.map((word) => word.split(':')).map(([, , pace, , name]) => [name, pace]));
+    this.retired = new Set(present.flatMap(recordedGroups).flatMap(({ name, isRetired }) => (isRetired ? name : [])));
   }
 
   /** All resources of the same construct. None, for one that is not of this library. */
@@ -33,6 +32,6 @@ export class Surroundings {
 
   /** Whether a group is emptied in steps before it goes. */
   public isRetired(groupName: string): boolean {
-    return (this.paces.get(groupName) ?? '0') !== '0';
+    return this.retired.has(groupName);
   }
 }
