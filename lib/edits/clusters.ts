@@ -13,10 +13,10 @@ export const CLUSTER_SECTIONS: readonly Section[] = [
       [
         'zoneCount',
         'new before old',
-        'Of managed groups, which take the third zone. Losing a zone of the control plane is refused.',
+        'Of managed groups, which take the new zone. Losing a zone of the control plane is refused.',
       ],
       ['cidr provider', 'refused'],
-      ['zones', 'refused', 'But for adding a third at the end, which is as `zoneCount`.'],
+      ['zones', 'refused', 'But for adding one at the end, which is as `zoneCount`.'],
       ['podSubnetTags', 'in place'],
       ['hostnameType', 'in place', 'Nodes that run keep their names.'],
       ['podCidr secondaryCidr', 'refused', 'But for adding one that moves no subnet, or removing one that is empty.'],

@@ -37,7 +37,11 @@ export const NODE_SECTIONS: readonly Section[] = [
     title: 'ManagedNodeGroup',
     constructs: ['ManagedNodeGroup'],
     rows: [
-      ['labels taints', 'in place', 'With a stated `image`, they roll the nodes.'],
+      [
+        'labels taints',
+        'in place',
+        'With a stated `image`, they roll the nodes. A new `NoExecute` taint evicts pods at once.',
+      ],
       ['instanceTypes capacityType subnetIds architecture accelerator', 'new before old'],
       ['os', 'new before old', 'Scripts and settings alone roll the nodes.'],
       ['image', 'new before old', 'One stated image for another rolls the nodes.'],
