@@ -100,7 +100,7 @@ const PROPS = struct<AccessEntryProps>({
   access: choice(['admin', 'edit', 'view']),
   policyName: accessPolicyName,
   namespaces: listOf(
-    text({ pattern: /^[a-z0-9]([-a-z0-9]*[a-z0-9*])?$/, expected: 'a namespace, which may end in *', maxLength: 63 }),
+    text({ pattern: /^([a-z0-9][-a-z0-9]*)?[a-z0-9*]$/, expected: 'a namespace, which may end in *', maxLength: 63 }),
     { min: 1 },
   ),
   kubernetesGroups: listOf(subjectName),

@@ -15,7 +15,7 @@ import type { GroupInternals } from './group';
 export const TAGS_THAT_EKS_ADDS = 6;
 
 /** EKS, the autoscaler and its policy tell by these whose a group is. */
-const OWNERSHIP_TAG = /^(kubernetes\.io\/cluster\/|k8s\.io\/cluster-autoscaler\/|eks:)/;
+export const OWNERSHIP_TAG = /^(kubernetes\.io\/cluster\/|k8s\.io\/cluster-autoscaler\/|eks:)/;
 
 export function passOnTags(group: GroupInternals): void {
   const { construct, context, node } = group.spec;

@@ -182,7 +182,11 @@ describe('a release', () => {
 });
 
 describe('Karpenter', () => {
-  function karpenter(edit?: (resources: ReturnType<typeof karpenterResources>) => void, manifests = MANIFESTS) {
+  function karpenter(
+    edit?: (resources: ReturnType<typeof karpenterResources>) => void,
+    manifests = MANIFESTS,
+    marks = {},
+  ) {
     const resources = karpenterResources((_address, value) => value);
     for (const kind of ['role', 'policy']) {
       Object.values(resources[`aws_iam_${kind}`]).forEach(
@@ -193,7 +197,7 @@ describe('Karpenter', () => {
     resources.aws_cloudwatch_event_rule.health.name = resources.aws_cloudwatch_event_target.health.rule;
     edit?.(resources);
     const all = Object.entries(resources).flatMap(([type, byName]) =>
-      Object.entries(byName).map(([name, values]) => inState(type, name, values)),
+      Object.entries(byName).map(([name, values]) => inState(type, name, values, marks)),
     );
     return adopted([...all, ...manifests]);
   }
@@ -225,6 +229,15 @@ describe('Karpenter', () => {
     const { left, propsOf } = karpenter((all) => (all.aws_iam_role_policy = { own: { role: 'controller' } }));
     expect(propsOf('KarpenterControllerRole').role.name).toBe('controller');
     expect(left['aws_iam_role.controller']).toContain('Do not delete it');
+  });
+
+  it('keeps using a queue and a role with sensitive settings, which ours would lose', () => {
+    const edit: Parameters<typeof karpenter>[0] = ({ aws_sqs_queue, aws_iam_role }) => {
+      aws_sqs_queue.this.kms_master_key_id = 'alias/own';
+      aws_iam_role.controller.permissions_boundary = `arn:aws:iam::${ACCOUNT}:policy/fence`;
+    };
+    const { left } = karpenter(edit, [], { kms_master_key_id: true, permissions_boundary: true });
+    expect(Object.keys(left)).toEqual(expect.arrayContaining(['aws_sqs_queue.this', 'aws_iam_role.controller']));
   });
 
   it("hides a secret in a class's user data, and leaves an object that it cannot read whole", () => {

@@ -28,6 +28,8 @@ export class Inventory {
   public constructor(
     public readonly cluster: Found,
     public readonly resources: readonly Found[],
+    /** By ARN. A program that held one of these could delete it under that cluster. */
+    public readonly rolesOfOtherClusters: ReadonlySet<string> = new Set(),
   ) {
     [, this.partition, , this.region, this.account] = (cluster.values.arn as string).split(':');
     this.byType = Map.groupBy(resources, ({ type }) => type);

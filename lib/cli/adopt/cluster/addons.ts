@@ -7,6 +7,7 @@ import { type DataMap, mapValues, nonEmpty } from '../../../core/data';
 import { POD_IDENTITY_AGENT } from '../../../identity/identity';
 import type { Declaration, Draft, Reference } from '../draft';
 import type { Found, Inventory, Values } from '../inventory';
+import { hasSecretIn } from '../releases/secrets';
 import { hasOnlyAutoModeNodes } from './control-plane';
 import { associationOf, importAssociation } from './identities';
 import { leaveRole } from './referred';
@@ -108,10 +109,11 @@ function configurationProps(inventory: Inventory, draft: Draft, addon: Found, cl
   const isSecret = addon.secrets.includes('configuration_values');
   const text: string = addon.values.configuration_values ?? '';
   const configuration = text ? parsedConfiguration(text) : {};
-  if (isSecret || !configuration) {
+  if (isSecret || !configuration || hasSecretIn(addon, configuration)) {
+    const why = isSecret ? 'is sensitive' : configuration ? 'seems to hold a secret' : 'is not a map';
     draft.note(
       addon,
-      `Its configuration is ${isSecret ? 'sensitive' : 'not a map'}, so the program does not hold it. The add-on keeps it while configurationText is empty.`,
+      `Its configuration ${why}, so the program does not hold it. The add-on keeps it while configurationText is empty.`,
     );
     return { configurationText: '' };
   }

@@ -1,5 +1,6 @@
 // The settings of `aws_eks_cluster` and its log group. What is left out is the library's default, or cannot change.
 import { AUTO_MODE_POOLS, type ClusterProps, LOG_TYPES } from '../../../cluster/cluster-props';
+import { words } from '../../../core/data';
 import { PRIVATE_RANGE } from '../../../core/ranges';
 import { IRSA_AUDIENCE } from '../../../identity/identity';
 import type { Declaration, Draft } from '../draft';
@@ -12,6 +13,11 @@ type Props = Partial<ClusterProps>;
 
 /** The provider that the bindings pin would refuse it. */
 const NEWEST_TIER = 'tier-8xl';
+
+/** Settings that older providers do not record. Turned on by other means, they would be reset. */
+const LATER_SETTINGS = words(
+  'compute_config deletion_protection remote_network_config upgrade_policy zonal_shift_config',
+);
 
 function hasAutoMode({ cluster }: Inventory): boolean {
   return blockOf(cluster.values, 'compute_config').enabled === true;
@@ -66,7 +72,10 @@ function noteUnstated({ cluster }: Inventory, draft: Draft): void {
   const { values } = cluster;
   const vpc = blockOf(values, 'vpc_config');
   const ranges = setOf(vpc.public_access_cidrs);
+  const unrecorded = LATER_SETTINGS.filter((name) => !(name in values));
   const notes = [
+    unrecorded.length > 0 &&
+      `The state's provider is too old to record ${unrecorded.join(', ')}, so the program has the default. If the plan shows a change there, state the running setting.`,
     vpc.endpoint_public_access === false &&
       ranges?.includes('0.0.0.0/0') === false &&
       `Its public endpoint is off, and was limited to ${ranges.join(', ')}. If you turn it on, state those as publicAccessCidrs.`,

@@ -6,13 +6,18 @@ import type { Found, Inventory } from '../inventory';
 
 const TYPES = words(`aws_eks_access_entry aws_eks_access_policy_association aws_eks_addon aws_eks_capability
   aws_eks_fargate_profile aws_eks_identity_provider_config aws_eks_pod_identity_association
-  aws_cloudwatch_log_group aws_iam_openid_connect_provider`);
+  aws_cloudwatch_log_group aws_iam_openid_connect_provider aws_eks_node_group aws_autoscaling_group`);
 
 /** What the program never holds, or can do without. */
-const NOT_NEEDED = /^(certificate_authority|endpoint|thumbprint_list|configuration_values)\b/;
+const NOT_NEEDED = /^(certificate_authority|endpoint|thumbprint_list|configuration_values|release_version)\b/;
 
 function neededSecrets({ secrets }: Found): string {
   return secrets.filter((path) => !NOT_NEEDED.test(path)).join(', ');
+}
+
+/** For resources that are imported together or not at all. The result completes "since". */
+export function whyHidden(...parts: (Found | undefined)[]): string | false {
+  return parts.some((part) => part?.secrets.length) && 'the state marks a part of it as sensitive';
 }
 
 export function leaveWhatIsSensitive(inventory: Inventory, draft: Draft): void {

@@ -1,6 +1,7 @@
 // A cluster's `tags` reach every resource, and a new tag on a launch template would roll its nodes.
 import type { Tags } from '../../../core/aws';
 import { nonEmpty, words } from '../../../core/data';
+import { OWNERSHIP_TAG } from '../../../nodes/group-tags';
 import type { Draft, Reference } from '../draft';
 import type { Found, Inventory } from '../inventory';
 
@@ -22,12 +23,15 @@ export function defaultTags({ values }: Found): Tags | undefined {
   return tagsWhere(values.tags_all, (key) => !Object.hasOwn(values.tags ?? {}, key));
 }
 
-/** Those of the cluster that its nodes, add-ons and profiles all have too. */
+/** Those of the cluster that its nodes, add-ons and profiles all have too, and that any Auto Scaling group may get. */
 export function commonTags(inventory: Inventory): Tags | undefined {
   const others = TAGGED_WITH_CLUSTER.flatMap((type) => inventory.all(type));
   return tagsWhere(
     inventory.cluster.values.tags,
-    (key, value) => !OF_ONE_RESOURCE.test(key) && others.every(({ values }) => values.tags?.[key] === value),
+    (key, value) =>
+      !OF_ONE_RESOURCE.test(key) &&
+      !OWNERSHIP_TAG.test(key) &&
+      others.every(({ values }) => values.tags?.[key] === value),
   );
 }
 

@@ -1,6 +1,7 @@
 // Imports each node group that can stay as it is, and puts a new one beside any other.
 import { ownershipTagKey } from '../../../nodes/autoscaler-tags';
 import { hardwareOfType } from '../../../nodes/instance-types';
+import { undecided } from '../cluster/values';
 import type { Draft, Reference } from '../draft';
 import type { Inventory } from '../inventory';
 import { readManagedGroup } from './managed';
@@ -43,13 +44,17 @@ export function adoptNodes(inventory: Inventory, draft: Draft, cluster: Referenc
 function findGroups(adoption: Adoption): OldGroup[] {
   const { inventory, draft } = adoption;
   const { name } = inventory.cluster.values;
-  const scalers = inventory.all('aws_autoscaling_group').filter((each) => tagsOfGroup(each).has(ownershipTagKey(name)));
+  const scalers = undecided(draft, inventory.all('aws_autoscaling_group')).filter((each) =>
+    tagsOfGroup(each).has(ownershipTagKey(name)),
+  );
   const { managed = [], own = [] } = Object.groupBy(scalers, (each) =>
     tagsOfGroup(each).has('eks:nodegroup-name') ? 'managed' : 'own',
   );
   managed.forEach((found) => draft.leave(found, 'EKS keeps it for a managed group.'));
   return [
-    ...inventory.where('aws_eks_node_group', 'cluster_name', name).map((found) => readManagedGroup(adoption, found)),
+    ...undecided(draft, inventory.where('aws_eks_node_group', 'cluster_name', name)).map((found) =>
+      readManagedGroup(adoption, found),
+    ),
     ...own.map((found) => readSelfManagedGroup(adoption, found)),
   ];
 }

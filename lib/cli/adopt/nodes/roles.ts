@@ -3,6 +3,7 @@ import { EC2_PRINCIPAL, EC2_PRINCIPAL_IN_CHINA } from '../../../core/aws';
 import { canonical } from '../../../access/access';
 import { CNI_POLICY } from '../../../addons/addon-catalog';
 import { NODE_POLICIES, SYSTEMS_MANAGER_POLICY, entryType } from '../../../nodes/node-role';
+import { whyHidden } from '../cluster/secrets';
 import { ownTags } from '../cluster/tags';
 import { nameIn, roleOf } from '../cluster/values';
 import type { Declaration } from '../draft';
@@ -45,7 +46,9 @@ function adoptRole(adoption: Adoption, arn: string, groups: RoleUser[]): Declara
   const entry = inventory
     .all('aws_eks_access_entry')
     .find(({ values }) => canonical(values.principal_arn) === canonical(arn));
-  const obstacle = role ? obstacleOf(adoption, role, attachments, inline, groups) : 'it was not found';
+  const obstacle = role
+    ? whyHidden(role, ...attachments) || obstacleOf(adoption, role, attachments, inline, groups)
+    : 'it was not found';
   if (obstacle) {
     [role, ...attachments, ...inline, entry]
       .filter((found) => found !== undefined && !draft.imported.has(found))
@@ -98,7 +101,7 @@ function adoptRole(adoption: Adoption, arn: string, groups: RoleUser[]): Declara
 
 /** Completes "since". */
 function obstacleOf(
-  { cluster, draft }: Adoption,
+  { inventory, cluster, draft }: Adoption,
   role: Found,
   attachments: Found[],
   inline: Found[],
@@ -109,6 +112,7 @@ function obstacleOf(
   const policies = [...new Set<string>(attachments.map((each) => each.values.policy_arn))].map(nameIn);
   const obstacles = [
     draft.imported.has(role) && 'another construct imports it',
+    inventory.rolesOfOtherClusters.has(values.arn) && 'another cluster uses it',
     !trustsOnlyEc2(values.assume_role_policy) && 'it trusts more than EC2',
     (inline.length > 0 || values.inline_policy?.some((each: Values) => each.name)) && 'it has inline policies',
     (values.path || '/') !== iamPath && "its path is not the cluster's iamPath",

@@ -1,6 +1,7 @@
 // The role of Karpenter's controller, where Pod Identity binds it.
 import { importAssociation } from '../cluster/identities';
 import { leaveRole } from '../cluster/referred';
+import { whyHidden } from '../cluster/secrets';
 import { noteLostTags, ownTags } from '../cluster/tags';
 import { nameIn, roleOf, unlessDefault } from '../cluster/values';
 import type { Found, Inventory, Values } from '../inventory';
@@ -37,6 +38,8 @@ function isImportable({ inventory, draft, cluster }: Adoption, role: Found): boo
     !Condition && Object.values(Principal ?? {}).join() === 'pods.eks.amazonaws.com';
   return (
     !draft.imported.has(role) &&
+    !whyHidden(role) &&
+    !inventory.rolesOfOtherClusters.has(values.arn) &&
     statementsOf(values.assume_role_policy).every(isForPods) &&
     policiesOf(inventory, values.arn).inline.length === 0 &&
     !values.inline_policy?.some(({ name }: Values) => name) &&

@@ -3,6 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { EVENTS } from '../../../controllers/karpenter/interruption-queue';
 import type { Tags } from '../../../core/aws';
 import { nonEmpty } from '../../../core/data';
+import { whyHidden } from '../cluster/secrets';
 import { noteLostTags, ownTags } from '../cluster/tags';
 import type { Reference } from '../draft';
 import type { Found, Inventory, Values } from '../inventory';
@@ -49,9 +50,10 @@ export function adoptQueue({ inventory, draft, cluster }: Adoption, queue: Found
   const { name, url } = queue.values;
   const [policy] = inventory.where('aws_sqs_queue_policy', 'queue_url', url);
   const deliveries = deliveriesTo(inventory, queue);
-  const obstacle = obstacleOf(queue, policy, deliveries);
+  const parts = [queue, policy, ...deliveries.flatMap(({ rule, target }) => [rule, target])];
+  const obstacle = whyHidden(...parts) || obstacleOf(queue, policy, deliveries);
   if (obstacle) {
-    [queue, policy, ...deliveries.flatMap(({ rule, target }) => [rule, target])]
+    parts
       .filter((found) => found !== undefined)
       .forEach((found) =>
         draft.leave(found, `Karpenter's queue is used as it is, since ${obstacle}. Do not delete it.`),

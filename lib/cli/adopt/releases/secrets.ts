@@ -1,6 +1,6 @@
 // A state marks only the secrets that its author did. These rules find the likely others, and err towards hiding.
 import { type DataMap, isList, isMap, mapDefined, nonEmpty } from '../../../core/data';
-import type { Draft, Reference } from '../draft';
+import { Draft, type Reference } from '../draft';
 import type { Found } from '../inventory';
 import type { Path } from './set-values';
 
@@ -132,4 +132,11 @@ export class Secrets {
       ? Object.values(data).some((item) => this.holdsVariable(item))
       : this.variables.has(data);
   }
+}
+
+/** For data in which no variable can take a secret's place. */
+export function hasSecretIn(found: Found, data: unknown): boolean {
+  const scratch = new Draft();
+  new Secrets(scratch, found, '').replaced(data);
+  return scratch.declarations.length > 0;
 }

@@ -73,10 +73,16 @@ export function removedFromState(
     steps.push({ moment, text, commands });
   };
   step('before', 'Stop applying the old configuration, also in CI, until it has let go. Each would undo the other.');
+  step(
+    'before',
+    'The program copies the old state, and would undo what has changed since. If this shows any change, apply it and adopt again.',
+    ['terraform', 'plan', '-refresh-only'],
+  );
   if (unplaced.length > 0) {
     const names = some(unplaced.map(({ label }) => label));
     step('before', `The state does not tell which cluster holds ${names}. They stay in the old configuration.`);
   }
+  step('after', 'Save the old state, to go back to: `terraform state pull > before.tfstate`. Keep that out of git.');
   if (blocks.length > 0) {
     step(
       'after',

@@ -25,7 +25,9 @@ export class StateInventory extends Inventory {
     /** What is inside a cluster that may be this one or another. */
     public readonly unplaced: readonly Managed[],
   ) {
-    super(cluster, resources);
+    const others = [...new Set(wholeState).difference(new Set(resources))];
+    const roles = others.flatMap(({ values }) => values.node_role_arn ?? values.principal_arn ?? values.role_arn ?? []);
+    super(cluster, resources, new Set(roles));
   }
 }
 
