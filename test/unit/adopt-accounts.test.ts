@@ -4,7 +4,7 @@ import { inventoryOfState } from '../../lib/cli/adopt/sources/state';
 import { stackOfProgram } from '../support/adopt';
 import { ACCOUNT } from '../support/regions';
 import { policyArn, roleArn } from '../support/running-cluster';
-import { inState } from '../support/running-karpenter';
+import { NODE_CLASS, inState } from '../support/running-karpenter';
 import { SUBNET_IDS, all, one, synth } from '../support/stack';
 
 const cluster = (values = {}, name = 'shop') =>
@@ -123,4 +123,21 @@ it('what an older provider does not record is to be checked', async () => {
 it('the old state is refreshed before it is trusted, and saved before it lets go', async () => {
   const { report } = await adopted(cluster());
   expect(report).toMatch(/plan -refresh-only[^]*apply tfplan[^]*state pull[^]*delete aws_eks_cluster.shop/);
+});
+
+it('what a failed creation left in the state is listed', async () => {
+  const addon = { cluster_name: 'shop', addon_name: 'coredns', addon_version: null, arn: null };
+  const { program, report } = await adopted(
+    cluster(),
+    group({ arn: null, ami_type: null, instance_types: null, status: null }),
+    inState('aws_eks_addon', 'dns', addon),
+  );
+  expect(program).not.toMatch(/null|NodeGroup/);
+  expect(report).toMatch(/creation did not finish.*\n +aws_eks_node_group.web\n +aws_eks_addon.dns/);
+});
+
+it("a node class's user data is pointed out", async () => {
+  const manifest = { ...NODE_CLASS, spec: { ...NODE_CLASS.spec, userData: 'agent join abc' } };
+  const { report } = await adopted(cluster(), inState('kubernetes_manifest', 'class', { manifest }));
+  expect(report).toMatch(/kubernetes_manifest.class\n +Its userData .* secret/);
 });

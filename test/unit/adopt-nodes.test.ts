@@ -167,6 +167,13 @@ describe('a managed group', () => {
 });
 
 describe('a self-managed group', () => {
+  it('says so where its nodes will live longer', () => {
+    const notesOf = (seconds: number) =>
+      adopted([scaler({ max_instance_lifetime: seconds }), template(BOOTS), PROFILE]).notes;
+    expect(notesOf(90_000)).toContain('rounds max_instance_lifetime up');
+    expect(notesOf(86_400)).not.toContain('max_instance_lifetime');
+  });
+
   const REFRESHES = { instance_refresh: [{ strategy: 'Rolling' }] };
 
   it.each([

@@ -10,7 +10,7 @@ import { adoptLogGroup, adoptOidcProvider, controlPlaneProps } from './control-p
 import { adoptCapabilities, adoptIdentityProviders } from './extras';
 import { adoptFargateProfiles, mayRunOnFargate } from './fargate';
 import { adoptIdentities } from './identities';
-import { leaveWhatIsSensitive } from './secrets';
+import { SEPARATE_TYPES, leaveWhatIsSensitive } from './secrets';
 import { commonTags, defaultTags, ownTags } from './tags';
 
 export function adoptCluster(inventory: Inventory, draft: Draft): Reference {
@@ -19,6 +19,7 @@ export function adoptCluster(inventory: Inventory, draft: Draft): Reference {
     throw new Refusal(`The cluster ${name} is a local cluster on AWS Outposts, which this library cannot manage.`);
   }
   leaveWhatIsSensitive(inventory, draft);
+  leaveWhatIsUnfinished(inventory, draft);
   const tags = defaultTags(inventory.cluster);
   if (tags) {
     draft.provider.defaultTags = [{ tags }];
@@ -37,6 +38,16 @@ export function adoptCluster(inventory: Inventory, draft: Draft): Reference {
   adoptFargateProfiles(inventory, draft, cluster);
   adoptIdentityProviders(inventory, draft, cluster);
   return cluster;
+}
+
+/** After a failed creation, a state has null for all that AWS would have told. */
+function leaveWhatIsUnfinished(inventory: Inventory, draft: Draft): void {
+  for (const found of SEPARATE_TYPES.flatMap((type) => inventory.where(type, 'arn', null))) {
+    draft.leave(
+      found,
+      'Its creation did not finish, so the state does not tell what runs. Refresh that, and adopt again.',
+    );
+  }
 }
 
 /** Takes what no other construct has, and notes what the library would refuse. Call it when all are declared. */

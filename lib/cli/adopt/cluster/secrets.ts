@@ -4,7 +4,9 @@ import { Refusal } from '../../refusal';
 import type { Draft } from '../draft';
 import type { Found, Inventory } from '../inventory';
 
-const TYPES = words(`aws_eks_access_entry aws_eks_access_policy_association aws_eks_addon aws_eks_capability
+/** Those that are imported one by one, and that the mappers pass over once they are left. */
+export const SEPARATE_TYPES =
+  words(`aws_eks_access_entry aws_eks_access_policy_association aws_eks_addon aws_eks_capability
   aws_eks_fargate_profile aws_eks_identity_provider_config aws_eks_pod_identity_association
   aws_cloudwatch_log_group aws_iam_openid_connect_provider aws_eks_node_group aws_autoscaling_group`);
 
@@ -27,7 +29,7 @@ export function leaveWhatIsSensitive(inventory: Inventory, draft: Draft): void {
       `The state marks ${neededSecrets(cluster)} of ${cluster.label} as sensitive, and a program without that would change the cluster. Read it from AWS with --cluster NAME and no --state.`,
     );
   }
-  for (const found of TYPES.flatMap((type) => inventory.all(type)).filter(neededSecrets)) {
+  for (const found of SEPARATE_TYPES.flatMap((type) => inventory.all(type)).filter(neededSecrets)) {
     draft.leave(
       found,
       `The state marks its ${neededSecrets(found)} as sensitive, and a program without that would change it.`,

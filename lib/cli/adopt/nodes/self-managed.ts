@@ -194,6 +194,8 @@ function resetNotes(values: Values, distribution?: Values): (string | false)[] {
     .map(([name, seconds]) => `${name} from ${values[name] ?? 0} to ${seconds} seconds`);
   return [
     waits.length > 0 && `The first apply changes ${waits.join(', and ')}.`,
+    values.max_instance_lifetime % SECONDS_IN_DAY > 0 &&
+      'The first apply rounds max_instance_lifetime up to whole days.',
     unpassed.length > 0 && `New instances also get its tags ${unpassed.join(', ')}.`,
     reset.length > 0 &&
       `The first apply resets ${reset.join(', ')}, for which there is no prop. To keep one, set it on the group's resource.`,

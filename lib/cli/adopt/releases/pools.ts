@@ -42,6 +42,12 @@ export function adoptPools({ inventory, draft, cluster }: Adoption): DataMap[] {
     } else {
       const secrets = new Secrets(draft, found, `${object.kind} ${valueAt(object, 'metadata.name')}`);
       objects.push(secrets.replaced(object) as DataMap);
+      if (valueAt(object, 'spec.userData')) {
+        draft.note(
+          found,
+          'Its userData is in the program, unless a variable is named for it, so see that it holds no secret. Any other text, even without the last line break, has Karpenter replace its nodes.',
+        );
+      }
       // Helm takes it over, so there is no import block. The old owner must let go all the same.
       draft.imported.add(found);
     }
