@@ -1,6 +1,6 @@
 const project = (name, settings) => ({
   displayName: name,
-  testEnvironment: '<rootDir>/test/support/environment.js',
+  testEnvironment: 'node',
   testMatch: [`<rootDir>/test/${name}/**/*.test.ts`],
   transform: { '\\.ts$|/fast-check/|/pure-rand/': ['@swc/jest', { jsc: { target: 'es2022' } }] },
   // These two are ES modules.
