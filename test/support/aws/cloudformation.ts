@@ -48,10 +48,16 @@ const ACTIONS: Record<string, (stack: StackRecord, input: any, region: Region) =
     refuseIf(TemplateBody.includes('AWS::IAM::') && !Capabilities, 'InsufficientCapabilitiesException', 'Requires IAM');
     Object.assign(stack, { template, status: 'UPDATE_COMPLETE' });
   },
-  UpdateTerminationProtection: (stack, input) => void (stack.isProtected = input.EnableTerminationProtection === 'true'),
+  UpdateTerminationProtection: (stack, input) =>
+    void (stack.isProtected = input.EnableTerminationProtection === 'true'),
   DeleteStack: (stack, _, region) => {
-    refuseIf(stack.isProtected, INVALID, `Stack [${stack.name}] cannot be deleted while TerminationProtection is enabled`);
-    const imports = ({ template }: StackRecord) => stack.exports.some((name) => JSON.stringify(template).includes(name));
+    refuseIf(
+      stack.isProtected,
+      INVALID,
+      `Stack [${stack.name}] cannot be deleted while TerminationProtection is enabled`,
+    );
+    const imports = ({ template }: StackRecord) =>
+      stack.exports.some((name) => JSON.stringify(template).includes(name));
     refuseIf(existing(region).some(imports), INVALID, `An export of ${stack.name} cannot be deleted as it is in use`);
     const { Resources } = stack.template;
     stack.deleted = Object.keys(Resources).filter((id) => Resources[id].DeletionPolicy !== 'Retain');

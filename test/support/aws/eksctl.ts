@@ -26,7 +26,9 @@ export async function createAsEksctl(account: Account, name: string): Promise<vo
       exports: outputs.map((output) => `eksctl-${name}-${suffix}::${output}`),
       physicalIds: Object.fromEntries(entries.map(([id, [, physicalId]]) => [id, physicalId])),
       template: {
-        Resources: Object.fromEntries(entries.map(([id, [type, , Properties]]) => [id, { Type: `AWS::${type}`, Properties }])),
+        Resources: Object.fromEntries(
+          entries.map(([id, [type, , Properties]]) => [id, { Type: `AWS::${type}`, Properties }]),
+        ),
       },
     });
   };
@@ -42,13 +44,22 @@ export async function createAsEksctl(account: Account, name: string): Promise<vo
     role(
       `nodegroup-${group}-NodeInstanceRole`,
       trusting({ Service: 'ec2.amazonaws.com' }, ['sts:AssumeRole']),
-      ...['AmazonEKSWorkerNodePolicy', 'AmazonEKS_CNI_Policy', 'AmazonEC2ContainerRegistryReadOnly', 'AmazonSSMManagedInstanceCore'],
+      ...[
+        'AmazonEKSWorkerNodePolicy',
+        'AmazonEKS_CNI_Policy',
+        'AmazonEC2ContainerRegistryReadOnly',
+        'AmazonSSMManagedInstanceCore',
+      ],
     );
   const template = (group: string, data: Record<string, string>) => {
     const disk = { DeviceName: '/dev/xvda', 'Ebs.VolumeSize': '80', 'Ebs.VolumeType': 'gp3' };
     const fields = [
       ...Object.entries(disk).map(([key, value]) => [`BlockDeviceMapping.1.${key}`, value]),
-      ...Object.entries({ 'MetadataOptions.HttpTokens': 'required', 'MetadataOptions.HttpPutResponseHopLimit': '2', ...data }),
+      ...Object.entries({
+        'MetadataOptions.HttpTokens': 'required',
+        'MetadataOptions.HttpPutResponseHopLimit': '2',
+        ...data,
+      }),
     ].map(([key, value]) => [`LaunchTemplateData.${key}`, value]);
     const input = { LaunchTemplateName: `eksctl-${name}-nodegroup-${group}`, ...Object.fromEntries(fields) };
     return call('ec2', 'CreateLaunchTemplate', input, 'launchTemplateId');
@@ -60,14 +71,24 @@ export async function createAsEksctl(account: Account, name: string): Promise<vo
   const controlPlaneGroup = await securityGroup('ControlPlaneSecurityGroup');
   const sharedGroup = await securityGroup('ClusterSharedNodeSecurityGroup');
   const eksTrust = trusting({ Service: 'eks.amazonaws.com' }, ['sts:AssumeRole', 'sts:TagSession']);
-  const serviceRole = await role('cluster-ServiceRole', eksTrust, 'AmazonEKSClusterPolicy', 'AmazonEKSVPCResourceController');
+  const serviceRole = await role(
+    'cluster-ServiceRole',
+    eksTrust,
+    'AmazonEKSClusterPolicy',
+    'AmazonEKSVPCResourceController',
+  );
   const { cluster } = await account.eks('CreateCluster', {
     name,
     version: '1.34',
     roleArn: serviceRole.arn,
     bootstrapSelfManagedAddons: false,
     accessConfig: { authenticationMode: 'API_AND_CONFIG_MAP', bootstrapClusterCreatorAdminPermissions: true },
-    logging: { clusterLogging: [{ enabled: true, types: ['audit'] }, { enabled: false, types: ['api'] }] },
+    logging: {
+      clusterLogging: [
+        { enabled: true, types: ['audit'] },
+        { enabled: false, types: ['api'] },
+      ],
+    },
     resourcesVpcConfig: {
       subnetIds,
       securityGroupIds: [controlPlaneGroup],
@@ -100,7 +121,11 @@ export async function createAsEksctl(account: Account, name: string): Promise<vo
     body: JSON.stringify({ logGroupName: `/aws/eks/${name}/cluster` }),
   });
 
-  const issuer = { Url: cluster.identity.oidc.issuer, 'ClientIDList.member.1': 'sts.amazonaws.com', 'ThumbprintList.member.1': 'a'.repeat(40) };
+  const issuer = {
+    Url: cluster.identity.oidc.issuer,
+    'ClientIDList.member.1': 'sts.amazonaws.com',
+    'ThumbprintList.member.1': 'a'.repeat(40),
+  };
   const Federated = await call('iam', 'CreateOpenIDConnectProvider', issuer, 'OpenIDConnectProviderArn');
   const webTrust = trusting({ Federated }, ['sts:AssumeRoleWithWebIdentity']);
   const reader = await role('addon-iamserviceaccount-Role1', webTrust, 'AmazonS3ReadOnlyAccess');
@@ -109,7 +134,9 @@ export async function createAsEksctl(account: Account, name: string): Promise<vo
   const clusterName = name;
   await account.eks('CreateAddon', { clusterName, addonName: 'vpc-cni' });
   const managedRole = await nodeRole('web');
-  const managedTemplate = await template('web', { 'SecurityGroupId.1': cluster.resourcesVpcConfig.clusterSecurityGroupId });
+  const managedTemplate = await template('web', {
+    'SecurityGroupId.1': cluster.resourcesVpcConfig.clusterSecurityGroupId,
+  });
   await account.eks('CreateNodegroup', {
     clusterName,
     nodegroupName: 'web',
@@ -133,9 +160,15 @@ export async function createAsEksctl(account: Account, name: string): Promise<vo
   const InstanceProfileName = `eksctl-${name}-nodegroup-batch-NodeInstanceProfile`;
   await call('iam', 'CreateInstanceProfile', { InstanceProfileName });
   await call('iam', 'AddRoleToInstanceProfile', { InstanceProfileName, RoleName: ownRole.name });
-  const { accessEntry } = await account.eks('CreateAccessEntry', { clusterName, principalArn: ownRole.arn, type: 'EC2_LINUX' });
+  const { accessEntry } = await account.eks('CreateAccessEntry', {
+    clusterName,
+    principalArn: ownRole.arn,
+    type: 'EC2_LINUX',
+  });
   const ownTemplate = await template('batch', {
-    ImageId: account.catalog.parameter('/aws/service/eks/optimized-ami/1.34/amazon-linux-2023/x86_64/standard/recommended/image_id')!,
+    ImageId: account.catalog.parameter(
+      '/aws/service/eks/optimized-ami/1.34/amazon-linux-2023/x86_64/standard/recommended/image_id',
+    )!,
     InstanceType: 'm5.large',
     'IamInstanceProfile.Arn': arn('iam', `instance-profile/${InstanceProfileName}`),
     'NetworkInterface.1.DeviceIndex': '0',
@@ -149,8 +182,11 @@ export async function createAsEksctl(account: Account, name: string): Promise<vo
     MaxSize: 3,
     VPCZoneIdentifier: subnetIds.join(),
     LaunchTemplate: { LaunchTemplateId: ownTemplate, Version: '1' },
-    Tags: Object.entries({ [`kubernetes.io/cluster/${name}`]: 'owned', 'alpha.eksctl.io/nodegroup-name': 'batch', 'aws:cloudformation:stack-name': `eksctl-${name}-nodegroup-batch` })
-      .map(([Key, Value]) => ({ Key, Value, PropagateAtLaunch: 'true' })),
+    Tags: Object.entries({
+      [`kubernetes.io/cluster/${name}`]: 'owned',
+      'alpha.eksctl.io/nodegroup-name': 'batch',
+      'aws:cloudformation:stack-name': `eksctl-${name}-nodegroup-batch`,
+    }).map(([Key, Value]) => ({ Key, Value, PropagateAtLaunch: 'true' })),
   });
   stack('nodegroup-batch', {
     NodeGroup: ['AutoScaling::AutoScalingGroup', AutoScalingGroupName],
