@@ -78,7 +78,7 @@ const project = new cdk.JsiiProject({
   gitignore: ['cdktf.out/', '.tools/', '*.tfstate*', '.terraform*'],
 });
 
-project.package.addVersion('0.1.0');
+project.package.addVersion('0.2.0');
 // cdktf-cli's own terminal library has no binary for Node 26, and `cdktf synth` loads it.
 project.package.addField('overrides', {
   '@cdktf/node-pty-prebuilt-multiarch': 'npm:@homebridge/node-pty-prebuilt-multiarch@^0.15',
