@@ -141,3 +141,11 @@ it("a node class's user data is pointed out", async () => {
   const { report } = await adopted(cluster(), inState('kubernetes_manifest', 'class', { manifest }));
   expect(report).toMatch(/kubernetes_manifest.class\n +Its userData .* secret/);
 });
+
+it('leaves an identity provider that the library would refuse, since mending it would replace it', async () => {
+  const oidc = { identity_provider_config_name: 'sso', issuer_url: 'https://sso.example.com', client_id: 'eks' };
+  const values = { cluster_name: 'shop', oidc: [{ ...oidc, groups_prefix: 'sso:' }] };
+  const { report, output } = await adopted(cluster(), inState('aws_eks_identity_provider_config', 'sso', values));
+  expect(all(output(), 'aws_eks_identity_provider_config')).toEqual([]);
+  expect(report).toMatch(/no claim for groups.*\n.*aws_eks_identity_provider_config/);
+});

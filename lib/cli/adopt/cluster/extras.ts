@@ -11,6 +11,13 @@ export function adoptIdentityProviders(inventory: Inventory, draft: Draft, clust
   for (const provider of undecided(draft, inventory.all('aws_eks_identity_provider_config'))) {
     const oidc = blockOf(provider.values, 'oidc');
     const name = oidc.identity_provider_config_name;
+    if (oidc.groups_prefix && !oidc.groups_claim) {
+      draft.leave(
+        provider,
+        'It has a prefix but no claim for groups, which the library refuses and EKS cannot change.',
+      );
+      continue;
+    }
     const declaration = draft.add('OidcIdentityProvider', `${name} sign in`, {
       cluster,
       name,
