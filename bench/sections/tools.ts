@@ -13,7 +13,7 @@ export function importCost(): string {
   const programs = ['', "require('cdktf')", "require('cdktf'); require('cdktf-eks')"];
   const costs = compare(
     programs.map((program) => ({ args: ['--eval', `${program};`] })),
-    { rounds: 21, seconds: 6 },
+    { rounds: 41, seconds: 12 },
   );
   const [node, cdktf, library] = costs.map(({ seconds }) => seconds * 1000);
   return table(

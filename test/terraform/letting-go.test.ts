@@ -64,7 +64,7 @@ it.each(['terraform', 'opentofu'] as const)('%s forgets what is imported, and ke
     const texts = steps.map(({ text }) => text).join('\n');
     expect(texts).toContain('and at terraform_data.aws_db_instance.');
     expect(texts).toContain('so 2 of the resources that are left running will then have no owner');
-    const [[, ...stateRm]] = steps.flatMap(({ commands }) => commands);
+    const [, ...stateRm] = steps.flatMap(({ commands }) => commands).find((words) => words.includes('rm'))!;
     await terraform(...stateRm);
     workspace.load(configuration(false));
     writeFileSync(join(workspace.folder, 'removed.tf'), removed!);
