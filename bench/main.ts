@@ -4,6 +4,7 @@ import { availableParallelism, cpus, totalmem, type } from 'node:os';
 import { parseArgs } from 'node:util';
 import { NODE } from './measure';
 import { writeSection } from './report';
+import { command } from './sections/command';
 import { growth } from './sections/growth';
 import { plan } from './sections/plan';
 import { synth } from './sections/synth';
@@ -14,6 +15,7 @@ const SECTIONS: Record<string, () => string | Promise<string>> = {
   growth,
   import: importCost,
   cli,
+  command,
   tsc: typeCheck,
   plan,
 };

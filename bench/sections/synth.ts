@@ -24,9 +24,8 @@ const RATIOS = [
 
 export function synth(): string {
   // Each peer has a folder of its own, because Blueprints demands an older AWS CDK.
-  for (const peer of ['aws-cdk', 'blueprints']) {
-    execFileSync(process.execPath, [join(ROOT, 'scripts/install.mjs')], { cwd: join(ROOT, 'bench/peers', peer) });
-  }
+  const peers = ['aws-cdk', 'blueprints'].map((peer) => join('bench/peers', peer));
+  execFileSync(process.execPath, ['scripts/install.mjs', ...peers], { cwd: ROOT });
   APPS.forEach((app) => runOnce(sized(app, SIZES[0])));
   const results = SIZES.map((size) =>
     compare(
