@@ -68,10 +68,10 @@ async function inventoryFor({ state, cluster, region, profile }: Options): Promi
         '--region and --profile have no effect with --state, which says where its cluster is. Remove them.',
       );
     }
-    return inventoryOfState(await readJson(state), cluster?.trim());
+    return inventoryOfState(await readJson(state), cluster);
   }
   if (cluster === undefined) {
     throw new Refusal('Pass --state FILE for a cluster that Terraform made, or --cluster NAME for any other.');
   }
-  return inventoryOfApi({ name: cluster.trim(), region, profile });
+  return inventoryOfApi({ name: cluster, region, profile });
 }

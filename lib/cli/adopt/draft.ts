@@ -26,12 +26,12 @@ export class Call {
 export class Declaration {
   public readonly reference = new Reference(this);
 
-  /** Without a module, the type is the library's. A provider's own resource is imported by `importId`. */
+  /** Without a module, the type is the library's. */
   public constructor(
     public readonly type: string,
     public readonly id: string,
     public readonly props: Record<string, unknown>,
-    public readonly options: { readonly module?: string; readonly comment?: string; readonly importId?: string },
+    public readonly options: { readonly module?: string; readonly comment?: string },
   ) {}
 }
 

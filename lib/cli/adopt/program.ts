@@ -71,13 +71,10 @@ class Writer implements Names {
 
   public statements(): string[] {
     return [...this.expressions].flatMap(([declaration, expression]) => {
-      const { comment, importId } = declaration.options;
+      const { comment } = declaration.options;
       const variable = this.variables.get(declaration);
-      const importing = importId === undefined ? '' : `.importFrom(${literalOf(importId, this, notAsTemplate)})`;
-      const statements = variable
-        ? [`const ${variable} = ${expression};`, ...(importing ? [`${variable}${importing};`] : [])]
-        : [`${expression}${importing};`];
-      return ['', ...(comment ? [commentOf(comment)] : []), ...statements];
+      const statement = variable ? `const ${variable} = ${expression};` : `${expression};`;
+      return ['', ...(comment ? [commentOf(comment)] : []), statement];
     });
   }
 

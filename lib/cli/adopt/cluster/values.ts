@@ -27,7 +27,7 @@ export function unlessDefault<T>(value: T | null | undefined, ...defaults: T[]):
   return value === null || value === '' || defaults.includes(value as T) ? undefined : value;
 }
 
-/** The name at the end of an ARN. */
+/** The name at the end of an ARN, or a name as it is. */
 export function nameIn(arn: string): string {
   return arn.slice(arn.lastIndexOf('/') + 1);
 }

@@ -8,6 +8,7 @@ import { ownTags } from '../cluster/tags';
 import { nameIn, roleOf } from '../cluster/values';
 import type { Declaration } from '../draft';
 import type { Found, Values } from '../inventory';
+import { statementsOf } from '../releases/policies';
 import { type Adoption, type Props, unless, withoutSuffix } from './old-group';
 
 /** An account's default quota. */
@@ -127,7 +128,7 @@ function obstacleOf(
 }
 
 function trustsOnlyEc2(policy?: string): boolean {
-  const statements: Values[] = [JSON.parse(policy || '{}').Statement ?? []].flat();
+  const statements = statementsOf(policy);
   const isOnly = (values: unknown, ...allowed: string[]): boolean =>
     [values].flat().every((each) => allowed.includes(each as string));
   return (

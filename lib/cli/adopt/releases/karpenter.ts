@@ -67,7 +67,7 @@ export function adoptKarpenter(adoption: Adoption, release: Installed | undefine
   // The library has no policy for Karpenter 0.
   if (association && nodeRole && /^1\.\d+\.\d+$/.test(version ?? '1.0.0')) {
     const interruptionQueueArn = ownQueue?.member('arn') ?? queue?.values.arn;
-    const props = { version: version, nodeRole, interruptionQueueArn };
+    const props = { version, nodeRole, interruptionQueueArn };
     adoptControllerRole(adoption, association, props, release?.declaration?.id);
   }
 }

@@ -1,10 +1,11 @@
 // The inventory of one cluster, read from AWS. Nothing is changed.
 import { Refusal } from '../../refusal';
+import { nameIn } from '../cluster/values';
 import { type Found, Inventory, type Values } from '../inventory';
 import { type Access, AwsCli, eachOf } from './aws/cli';
 import { autoScalingGroupsOf, launchConfigurationsOf, launchTemplatesOf, securityGroupsOf } from './aws/compute';
 import { clusterOf, logGroupOf, partsOf } from './aws/eks';
-import { instanceProfilesOf, nameIn, namesOfRolesThatTrust, oidcProviderOf, rolesOf } from './aws/iam';
+import { instanceProfilesOf, namesOfRolesThatTrust, oidcProviderOf, rolesOf } from './aws/iam';
 import type { Described } from './aws/spelling';
 import { type Stack, stacksOf, withOwners } from './aws/stacks';
 

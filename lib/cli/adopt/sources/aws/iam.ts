@@ -1,14 +1,10 @@
 // The roles that a cluster, its nodes and its pods use, with their policies.
+import { nameIn } from '../../cluster/values';
 import type { Values } from '../../inventory';
 import { type AwsCli, eachOf } from './cli';
 import { type Described, described } from './spelling';
 
 const OR_ABSENT = { absentIf: /\(NoSuchEntity\)/ };
-
-/** The last part of an ARN, or a name as it is. */
-export function nameIn(arn: string): string {
-  return arn.slice(arn.lastIndexOf('/') + 1);
-}
 
 export async function oidcProviderOf(aws: AwsCli, { values }: Described): Promise<Described[]> {
   const url = values.identity?.[0].oidc?.[0].issuer?.replace('https://', '');
